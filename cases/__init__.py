@@ -1,0 +1,1 @@
+"""The built-in corpus, installed as the package `evalkit_cases`."""
