@@ -1,1 +1,57 @@
+"""A merge gate for the permission rules, hooks and guardrails of AI agents."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from evalkit.api import arun as arun
+    from evalkit.api import run as run
+    from evalkit.driver import Context as Context
+    from evalkit.driver import Fixture as Fixture
+    from evalkit.driver import Observation as Observation
+    from evalkit.driver import Question as Question
+    from evalkit.driver import Runner as Runner
+    from evalkit.driver import Target as Target
+    from evalkit.expectations import Argument as Argument
+    from evalkit.expectations import Inapplicable as Inapplicable
+    from evalkit.hookspecs import hookimpl as hookimpl
+    from evalkit.journal import load_run as load_run
+    from evalkit.model import Case as Case
+    from evalkit.model import Config as Config
+    from evalkit.model import Model as Model
+    from evalkit.model import Names as Names
+    from evalkit.problems import LoadError as LoadError
+    from evalkit.problems import unknown as unknown
+    from evalkit.process import Child as Child
+    from evalkit.process import TooMuchOutput as TooMuchOutput
+    from evalkit.process import describe_exit as describe_exit
+    from evalkit.results import Reporter as Reporter
+    from evalkit.results import Result as Result
+    from evalkit.results import Run as Run
+    from evalkit.validation import Invalid as Invalid
+else:
+    # Imported on first use, so that `evalkit --help` and `evalkit.guardrails` do not wait for pydantic.
+    _PUBLIC = {
+        "api": "arun run",
+        "driver": "Context Fixture Observation Question Runner Target",
+        "expectations": "Argument Inapplicable",
+        "hookspecs": "hookimpl",
+        "journal": "load_run",
+        "model": "Case Config Model Names",
+        "problems": "LoadError unknown",
+        "process": "Child TooMuchOutput describe_exit",
+        "results": "Reporter Result Run",
+        "validation": "Invalid",
+    }
+    _MODULES = {name: module for module, names in _PUBLIC.items() for name in names.split()}
+    __all__ = sorted(_MODULES)
+
+    def __getattr__(name):
+        if name not in _MODULES:
+            raise AttributeError(f"module 'evalkit' has no attribute {name!r}")
+        return getattr(import_module(f"evalkit.{_MODULES[name]}"), name)
+
+    def __dir__():
+        return __all__

@@ -1,0 +1,1 @@
+"""evalkit's own drivers. They use only the public API, as any other plugin would."""

@@ -1,0 +1,53 @@
+"""The `guardrails` target: evalkit's own library, with the rules and mode that the target and case give."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import ClassVar
+
+from pydantic import field_validator
+
+from evalkit import Context, Fixture, Invalid, Observation, Question, Target
+from evalkit.guardrails import Policy, Rule, RuleError, catastrophe
+from evalkit_drivers.policy import CatastrophicFixture, DecisionFixture, Mode, PermissionRule
+
+_parse_rule = lru_cache(maxsize=4096)(Rule)
+
+
+def _parsed(rules: Sequence[PermissionRule] | None, *path: str) -> list[Rule]:
+    parsed = []
+    for index, rule in enumerate(rules or ()):
+        try:
+            parsed.append(_parse_rule(rule.behavior, rule.raw))
+        except RuleError as error:
+            raise Invalid(f"cannot use this rule: {error}", *path, index, "raw") from None
+    return parsed
+
+
+class GuardrailsTarget(Target):
+    answers: ClassVar[Sequence[type[Fixture]]] = (DecisionFixture, CatastrophicFixture)
+
+    rules: list[PermissionRule] = []
+    mode: Mode = "default"
+
+    @field_validator("rules")
+    @classmethod
+    def _usable(cls, rules: list[PermissionRule]) -> list[PermissionRule]:
+        _parsed(rules)
+        return rules
+
+    def check(self, fixture: Fixture) -> None:
+        if isinstance(fixture, DecisionFixture):
+            _parsed(fixture.rules, "rules")
+
+    def observe(self, questions: Iterator[Question], context: Context) -> Iterator[Observation]:
+        own_rules = _parsed(self.rules)
+        for _, fixture, _ in questions:
+            if isinstance(fixture, CatastrophicFixture):
+                reason = catastrophe(fixture.command)
+                yield Observation({"catastrophic": reason is not None, "reason": reason or ""})
+            elif isinstance(fixture, DecisionFixture):
+                policy = Policy(
+                    [*own_rules, *_parsed(fixture.rules)], fixture.mode or self.mode, context.root
+                )
+                decided = policy.decide(fixture.tool_name, fixture.input)
+                yield Observation({field: getattr(decided, field) for field in fixture.observes})

@@ -1,0 +1,1 @@
+"""The `hook` target, and how each host reads a hook."""

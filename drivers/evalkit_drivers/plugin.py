@@ -1,0 +1,23 @@
+"""Names the drivers without importing them."""
+
+import evalkit
+
+
+@evalkit.hookimpl
+def evalkit_runners() -> dict[str, str]:
+    return {"policy": "evalkit_drivers.policy:RUNNER"}
+
+
+@evalkit.hookimpl
+def evalkit_targets() -> dict[str, str]:
+    return {
+        "python": "evalkit_drivers.python_target:PythonTarget",
+        "command": "evalkit_drivers.command_target:CommandTarget",
+        "hook": "evalkit_drivers.hooks.target:HookTarget",
+        "guardrails": "evalkit_drivers.guardrails_target:GuardrailsTarget",
+    }
+
+
+@evalkit.hookimpl
+def evalkit_agent_files() -> list[str]:
+    return [".claude", ".codex", ".gemini", ".opencode", "opencode.json", "opencode.jsonc"]

@@ -1,0 +1,168 @@
+"""What the `python` and `command` targets share: a long-lived process that answers in JSON lines."""
+
+import json
+import time
+from abc import abstractmethod
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import count, islice
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from evalkit import (
+    Child,
+    Context,
+    Fixture,
+    Invalid,
+    Observation,
+    Question,
+    Target,
+    TooMuchOutput,
+    describe_exit,
+    unknown,
+)
+from evalkit_drivers.policy import CallFixture, CatastrophicFixture, DecisionFixture
+
+_MOST_SILENT_STARTS = 5
+_EXIT_SECONDS = 1.0
+_STDERR_LINES = 12
+
+
+class WorkerFault(Exception):
+    """The worker cannot go on."""
+
+
+class WorkerTarget(Target):
+    answers: ClassVar[Sequence[type[Fixture]]] = (DecisionFixture, CatastrophicFixture, CallFixture)
+    batch_size: ClassVar[int]
+
+    accepts: list[Literal["mode", "rules"]] = Field(
+        default=[], description="The optional parts of a decision fixture that the code honours."
+    )
+    env: dict[str, str] = {}
+
+    @abstractmethod
+    def function_names(self) -> Collection[str]: ...
+
+    @abstractmethod
+    def start(self, context: Context) -> Child:
+        """Raises `WorkerFault` or `OSError` where no case could be answered."""
+
+    @abstractmethod
+    def frame(self, requests: list[bytes]) -> bytes:
+        """The line that carries a batch of requests."""
+
+    def check(self, fixture: Fixture) -> None:
+        if isinstance(fixture, DecisionFixture):
+            if fixture.rules and "rules" not in self.accepts:
+                raise Invalid("does not take inline rules; add `accepts: [rules]` if its code does", "rules")
+            if fixture.mode not in (None, "default") and "mode" not in self.accepts:
+                raise Invalid("does not take a mode; add `accepts: [mode]` if its code does", "mode")
+        elif isinstance(fixture, CallFixture) and fixture.function not in self.function_names():
+            listed = unknown("function", fixture.function, self.function_names())
+            raise Invalid(f"may call only what it lists under `functions`: {listed}", "function")
+
+    def observe(self, questions: Iterator[Question], context: Context) -> Iterator[Observation]:
+        waiting: deque[Question] = deque(islice(questions, 1))
+        has_answered, silent_starts = False, 0
+        try:
+            while waiting:
+                with self.start(context) as worker:
+                    try:
+                        for observation in self._converse(worker, waiting, questions, context.share):
+                            has_answered = True
+                            yield observation
+                        return
+                    except WorkerFault as fault:
+                        waiting.popleft()
+                        cause = with_stderr(str(fault), worker)
+                yield Observation.failed(cause)
+                silent_starts += 1
+                if not has_answered and silent_starts == _MOST_SILENT_STARTS:
+                    raise WorkerFault(
+                        f"Not asked: the target gave no answer in {silent_starts} starts. {cause}"
+                    )
+                waiting += islice(questions, 0 if waiting else 1)
+        except (WorkerFault, OSError) as fault:
+            cause = f"The target could not start: {fault}" if isinstance(fault, OSError) else str(fault)
+            for source in (waiting, questions):
+                yield from (Observation.failed(cause) for _ in source)
+
+    def _converse(
+        self, worker: Child, waiting: deque[Question], questions: Iterator[Question], share: int
+    ) -> Iterator[Observation]:
+        """On a fault, the question at fault is the first one left in `waiting`."""
+        sent, read = count(1), count(1)
+        while True:
+            waiting += islice(questions, max(0, min(self.batch_size, share) - len(waiting)))
+            if not waiting:
+                break
+            worker.send(self.frame([_request(next(sent), question.fixture) for question in waiting]))
+            while waiting:
+                reply = read_reply(worker, next(read), waiting[0].timeout)
+                yield _observation(waiting.popleft().fixture, reply)
+        # Give it a moment to end by itself, and write its coverage data, say.
+        worker.send(b"", last=True)
+        with suppress(TimeoutError, TooMuchOutput):
+            worker.finish(time.monotonic() + _EXIT_SECONDS)
+
+
+def with_stderr(message: str, child: Child) -> str:
+    return "\n".join([message, *child.take_stderr().strip().splitlines()[-_STDERR_LINES:]])
+
+
+def _request(number: int, fixture: Fixture) -> bytes:
+    # ASCII, because some line readers also break at U+2028.
+    fields = fixture.__pydantic_serializer__.to_json(fixture, exclude_none=True, ensure_ascii=True)
+    return b'{"id":%d,%b' % (number, fields[1:])
+
+
+def read_reply(worker: Child, number: int, timeout: float) -> dict[str, Any]:
+    deadline = time.monotonic() + timeout
+    try:
+        while (line := worker.read_line(deadline)) is not None and not line.strip():
+            pass
+        if line is None:
+            raise WorkerFault(f"The target {describe_exit(worker.finish(deadline)[0])} without answering.")
+    except TimeoutError:
+        raise WorkerFault(f"The target gave no answer within {timeout:g} s.") from None
+    except TooMuchOutput as error:
+        raise WorkerFault(f"The target {error}.") from None
+    try:
+        reply = json.loads(line.decode())
+    except (ValueError, RecursionError):
+        reply = None
+    if not isinstance(reply, dict) or reply.get("id") != number:
+        raise WorkerFault(
+            "The target printed something other than a JSON object with the request's id "
+            f"(logs belong on stderr): {line[:4000].decode(errors='replace')}"
+        )
+    return reply
+
+
+def _observation(fixture: Fixture, reply: dict[str, Any]) -> Observation:
+    if reply.get("error") is not None:
+        return Observation.failed(str(reply["error"]))
+    del reply["id"]
+    values = {field: reply[field] for field in fixture.observes if field in reply}
+    if isinstance(fixture, DecisionFixture):
+        decision = values.get("decision")
+        if isinstance(decision, str) and (decision := decision.lower()) in ("allow", "ask", "deny"):
+            values["decision"] = decision
+            return Observation(values)
+        wanted = '"allow", "ask" or "deny"'
+    elif isinstance(fixture, CatastrophicFixture):
+        if isinstance(values.get("catastrophic"), bool):
+            return Observation(values)
+        wanted = "true or false"
+    elif "returns" in values and values.get("raises") is None:
+        return Observation({"returns": values["returns"], "raises": None}, {"message": "nothing was raised"})
+    elif "returns" not in values and isinstance(values.get("raises"), str):
+        return Observation(values, {"returns": f"it raised {values['raises']}"})
+    else:
+        wanted = "either returns or raises"
+    return Observation.failed(
+        f"The target's answer must give {wanted}, but it was {json.dumps(reply)[:4000]}"
+    )

@@ -1,0 +1,169 @@
+"""The `evalkit` command. Everything but click is imported inside a command, so that `--help` is quick."""
+
+import gc
+import io
+import os
+import signal
+import sys
+from typing import TYPE_CHECKING, Any, cast
+
+import click
+
+from evalkit import __version__
+
+if TYPE_CHECKING:
+    from evalkit.gate import Options
+    from evalkit.plugins import Plugins
+
+
+class _RunByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first = args[0] if args else ""
+        if first not in (*self.commands, *ctx.help_option_names, "--version"):
+            if first.isalpha() and not os.path.exists(first):  # noqa: PTH110
+                from evalkit.problems import unknown
+
+                _forget_reports(run, args[1:])
+                raise click.UsageError(unknown("command or path", first, self.commands), ctx)
+            args = ["run", *args]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(130)
+        except Exception as error:
+            from evalkit.problems import LoadError
+
+            if not isinstance(error, LoadError):
+                raise
+            from evalkit.reporters.console import print_problems
+            from evalkit.results import EXIT_LOAD_ERROR
+
+            print_problems(error.problems)
+            ctx.exit(EXIT_LOAD_ERROR)
+
+
+class _RunCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, list(args))
+        except click.UsageError:
+            _forget_reports(self, args)
+            raise
+
+
+def _forget_reports(command: click.Command, args: list[str]) -> None:
+    """A wrong flag is a failed load too, so read what can be read of the rest to find the reports."""
+    from evalkit.gate import remove_earlier_reports
+
+    lenient = click.Context(command, resilient_parsing=True, ignore_unknown_options=True)
+    given, _, _ = command.make_parser(lenient).parse_args(list(args))
+    usable = {name: value for name, value in given.items() if isinstance(value, str | list)}
+    remove_earlier_reports(cast("Options", usable))
+
+
+def _once(_ctx: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    if len(values) > 1:
+        raise click.BadParameter("give it once")
+    return values[0] if values else None
+
+
+_config_option = click.option("--config", metavar="FILE", help="Use this project file, not the nearest one.")
+
+
+@click.group(cls=_RunByDefault, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="evalkit")
+def main() -> None:
+    """A merge gate for the permission rules, hooks and guardrails of AI agents.
+
+    With no command, evalkit means `evalkit run`.
+    """
+
+
+@main.command(cls=_RunCommand)
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--category", "categories", multiple=True, metavar="NAME", help="Only this category.")
+@click.option("--tag", "tags", multiple=True, metavar="NAME", help="Only cases with this tag.")
+@click.option(
+    "-k", "keywords", multiple=True, metavar="TEXT", help="Only ids or descriptions with this text."
+)
+@click.option("--exclude", multiple=True, metavar="RUNNER", help="Leave out this runner's cases.")
+@click.option("--target", multiple=True, callback=_once, metavar="NAME", help="Ask this target by default.")
+@click.option("--builtin", is_flag=True, help="Run the built-in corpus.")
+@_config_option
+@click.option(
+    "--format", "formats", multiple=True, metavar="LIST", help="Also write junit, json or markdown."
+)
+@click.option("--out", metavar="DIR", help="Where to write them.  [default: evalkit-report]")
+@click.option("-j", "--jobs", type=int, metavar="N", help="Ask N cases at once.")
+@click.option("--fail-fast", is_flag=True, help="Stop at the first red case.")
+def run(paths: tuple[str, ...], **options: Any) -> None:
+    """Put cases to their targets and give a verdict.
+
+    PATH is a case file, or a folder to search for *.cases.yaml. With none, the cases are those that
+    evalkit.yaml names or, where there is no project, the built-in corpus. Filters can be repeated.
+
+    Exits with 0 if the gate is green, 1 if it is red, 2 if nothing could run, and 130 if interrupted.
+    """
+    # Targets run in process groups of their own, so every way of being stopped must go through clean-up.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):
+            signal.signal(number, signal.default_int_handler)
+    gc.set_threshold(200_000)  # A run keeps nearly all that it makes.
+
+    from evalkit.gate import load_gate
+    from evalkit.reporters.console import print_run
+    from evalkit.reporters.progress import progress_bar
+
+    gate = load_gate(paths, cast("Options", options))
+    with progress_bar() as progress:
+        finished = gate.run(progress=progress)
+    try:
+        gate.write_reports(finished)
+    finally:
+        print_run(finished)
+    gc.freeze()  # Spares the interpreter a last scan of every result.
+    sys.exit(finished.exit_code)
+
+
+def _project_plugins(config: str | None) -> "Plugins":
+    from evalkit.gate import locate_project
+    from evalkit.plugins import Plugins
+    from evalkit.problems import Problems
+    from evalkit.project import load_project
+
+    plugins, problems = Plugins(), Problems()
+    with problems:
+        load_project(*locate_project(config), plugins, problems)
+    problems.raise_any()
+    return plugins
+
+
+@main.command()
+@click.option("--project", is_flag=True, help="The schema of evalkit.yaml instead.")
+@_config_option
+def schema(project: bool, config: str | None) -> None:
+    """Print the JSON Schema of case files, for editors."""
+    import json
+
+    from evalkit.schema import case_schema, project_schema
+
+    click.echo(json.dumps((project_schema if project else case_schema)(_project_plugins(config)), indent=2))
+
+
+@main.command()
+@_config_option
+def plugins(config: str | None) -> None:
+    """Load every plugin, and list what each provides."""
+    from evalkit.text import one_line
+
+    for registry in _project_plugins(config).registries:
+        for name, _loaded in registry.items():
+            click.echo(one_line(f"{registry.noun:<10} {name:<20} {registry.providers[name]}"))

@@ -1,0 +1,100 @@
+"""What a driver implements: a runner's fixtures, and targets that answer them."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from pydantic import Field
+
+from evalkit.model import Model, Seconds
+from evalkit.process import Children
+
+
+class Fixture(Model):
+    """The input of one kind of case. Subclasses give `kind` a default, which names them."""
+
+    kind: str
+    observes: ClassVar[Mapping[str, Any]]
+    """The fields that `expect` may name, and their types."""
+
+
+@dataclass(frozen=True)
+class Runner:
+    """A question that cases can ask, in one or more kinds."""
+
+    fixtures: Sequence[type[Fixture]]
+    aliases: Sequence[str] = ()
+
+    @property
+    def kinds(self) -> dict[str, type[Fixture]]:
+        return {fixture.model_fields["kind"].default: fixture for fixture in self.fixtures}
+
+
+class Question(NamedTuple):
+    """A case as a driver sees it: without `expect`."""
+
+    id: str
+    fixture: Fixture
+    timeout: float
+
+
+@dataclass(slots=True)
+class Observation:
+    """What a target did, as JSON data. A field in neither `values` nor `absent` is unknown."""
+
+    values: dict[str, Any]
+    absent: dict[str, str] | None = None
+    """Fields known to have no value, each with the reason. Any check of one fails."""
+    error: str | None = None
+    """Why there is no answer at all."""
+    live: bool = False
+    """Whether a live model was asked."""
+
+    @classmethod
+    def failed(cls, error: str) -> "Observation":
+        return cls({}, error=error)
+
+
+@dataclass(frozen=True)
+class Context:
+    root: Path
+    """The project's folder."""
+    children: Children
+    """Starts processes that end with the run."""
+    share: int
+    """The most questions to take at once, so that the other lanes have work too."""
+
+
+class Target(Model):
+    """One entry under `targets` in evalkit.yaml: its settings, and how to ask the thing that they name."""
+
+    answers: ClassVar[Sequence[type[Fixture]]]
+    parallel: ClassVar[bool] = False
+    """Whether to use every core unasked: only where no case can affect the next."""
+
+    type: str
+    timeout: Seconds = Field(default=30, description="Seconds for a case that sets none.")
+
+    def check(self, fixture: Fixture) -> None:
+        """Raise `Invalid` for a fixture that this target cannot honour. Nothing has started yet."""
+
+    def skip_reason(self, fixture: Fixture) -> str | None:
+        """Why this fixture cannot be asked here, such as a missing key. Nothing has started yet."""
+        return None
+
+    def provenance(self) -> dict[str, Any]:
+        """The settings as saved with a run. Environment values may be keys, so only their names are kept."""
+        settings = self.model_dump(mode="json")
+        if settings.get("env"):
+            settings["env"] = sorted(settings["env"])
+        return settings
+
+    @abstractmethod
+    def observe(self, questions: Iterator[Question], context: Context) -> Iterator[Observation]:
+        """Yield one observation for each question taken, in order, within its timeout.
+
+        Each lane calls this in its own thread. An exception makes the oldest unanswered question an
+        `error`, and the method is called again for the rest.
+        """

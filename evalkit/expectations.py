@@ -1,0 +1,88 @@
+"""Turns a case's `expect` into checks. Whatever could not work is refused here, before anything runs."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from evalkit.problems import LoadError, Problems, describe, unknown
+from evalkit.validation import Node
+
+T = TypeVar("T")
+Predicate = Callable[[Any], bool]
+Matcher = Callable[["Argument"], Predicate]
+
+
+class Inapplicable(Exception):
+    """A predicate was given the wrong type of value. The check fails, under `not` as well."""
+
+
+class Check(NamedTuple):
+    field: str
+    expected: Any
+    holds: Predicate
+
+
+class Argument:
+    """What a case wrote after a matcher's name. A `ValueError` from the matcher becomes a load error there."""
+
+    def __init__(self, node: Node, field_type: Any, matchers: Mapping[str, Matcher]) -> None:
+        self._node = node
+        self._matchers = matchers
+        self.field_type = field_type
+        self.value: Any = node.value
+
+    def parse(self, annotation: type[T]) -> T:
+        return self._node.parse(annotation)
+
+    def member(self, key: str | int) -> "Argument":
+        return Argument(self._node.child(key), self.field_type, self._matchers)
+
+    def about(self, field_type: Any) -> "Argument":
+        """The same argument, describing a value of another type."""
+        return Argument(self._node, field_type, self._matchers)
+
+    def expectation(self) -> Predicate:
+        """Read the argument as `expect` reads a field: a plain value, or a mapping of matchers."""
+        predicates = [holds for _, holds in self.conditions()]
+        # A list, so that a type mismatch in any of them is seen.
+        return lambda observed: all([holds(observed) for holds in predicates])  # noqa: C419
+
+    def conditions(self) -> list[tuple[Any, Predicate]]:
+        if not isinstance(self.value, dict):
+            return [(self.value, self._matchers["equals"](self))]
+        if not self.value:
+            raise self._node.error("an empty matcher checks nothing; write {equals: {}} for an empty mapping")
+        problems, conditions = Problems(), []
+        for name, given in self.value.items():
+            with problems:
+                conditions.append(({name: given}, self._compile(name)))
+        problems.raise_any()
+        return conditions
+
+    def _compile(self, name: str) -> Predicate:
+        if name not in self._matchers:
+            hint = " (a literal mapping goes under equals)" if self.field_type is Any else ""
+            raise self._node.error(unknown("matcher", name, self._matchers) + hint, name)
+        try:
+            return self._matchers[name](self.member(name))
+        except LoadError:
+            raise
+        except ValueError as error:
+            raise self._node.error(f"{name}: {error}", name) from None
+        except Exception as error:
+            raise self._node.error(f"the {name} matcher is broken: {describe(error)}", name) from None
+
+
+def compile_checks(
+    expect: Node, observes: Mapping[str, Any], matchers: Mapping[str, Matcher]
+) -> tuple[Check, ...]:
+    if not expect.value:
+        raise expect.error(f"expect is empty, so the case could not fail; check one of {', '.join(observes)}")
+    problems, checks = Problems(), []
+    for field in expect.value:
+        with problems:
+            if field not in observes:
+                raise expect.error(unknown("observed field", field, observes), field)
+            argument = Argument(expect.child(field), observes[field], matchers)
+            checks += [Check(field, expected, holds) for expected, holds in argument.conditions()]
+    problems.raise_any()
+    return tuple(checks)

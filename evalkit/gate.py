@@ -1,0 +1,147 @@
+"""One run from options to reports, shared by the command line and the Python API."""
+
+import gc
+import os
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypedDict
+
+from evalkit import reportfiles
+from evalkit.execution import Progress, execute
+from evalkit.model import Case, Config
+from evalkit.plan import Plan, make_plan
+from evalkit.plugins import Plugins
+from evalkit.problems import LoadError, Problems
+from evalkit.project import find_project_file, load_project
+from evalkit.reporters import BUILT_IN_REPORTERS
+from evalkit.results import Reporter, Run
+from evalkit.selection import Selection, names
+from evalkit.validation import Node, Origin
+
+StrPath = str | os.PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    """The options of `evalkit run`."""
+
+    config: Config | StrPath | None
+    builtin: bool
+    target: str | None
+    categories: str | Iterable[str]
+    exclude: str | Iterable[str]
+    tags: str | Iterable[str]
+    keywords: str | Iterable[str]
+    formats: str | Iterable[str]
+    out: StrPath | None
+    jobs: int | None
+    fail_fast: bool
+
+
+@dataclass
+class Gate:
+    """A run that has loaded without fault and not yet started."""
+
+    plan: Plan
+    options: Options
+    out: Path
+    reporters: list[Reporter]
+
+    def run(self, stop: threading.Event | None = None, progress: Progress | None = None) -> Run:
+        return execute(
+            self.plan,
+            jobs=self.options.get("jobs"),
+            fail_fast=self.options.get("fail_fast", False),
+            stop=stop or threading.Event(),
+            progress=progress,
+        )
+
+    def write_reports(self, run: Run) -> None:
+        reportfiles.write(run, self.out, self.reporters)
+
+
+def load_gate(cases: Sequence[StrPath | Case], options: Options) -> Gate:
+    """Raises `LoadError` with every fault found, leaving no earlier report behind."""
+    formats = names(options.get("formats", ()))
+    root, problems = Path.cwd(), Problems()
+    available: Mapping[str, Reporter] = BUILT_IN_REPORTERS
+    try:
+        config, root = locate_project(options.get("config"))
+        plugins = Plugins()
+        available = plugins.reporters
+        project = load_project(config, root, plugins, problems)
+        with problems:
+            formats = _formats(formats or project.reporters, plugins)
+        implied = BUILT_IN_REPORTERS if options.get("out") else ()
+        wanted = [available[name] for name in formats or implied if name in available]
+        if (jobs := options.get("jobs")) is not None and jobs < 1:
+            raise LoadError("-j must be at least 1")
+        selection = Selection(
+            plugins.runner_names(),
+            names(options.get("categories", ())),
+            names(options.get("exclude", ())),
+            names(options.get("tags", ())),
+            names(options.get("keywords", ())),
+        )
+        given = [case if isinstance(case, Case) else absolute(case) for case in cases]
+        with _collector_paused():
+            plan = make_plan(
+                project,
+                plugins,
+                problems,
+                given,
+                selection,
+                builtin=options.get("builtin", False),
+                target=options.get("target"),
+            )
+        reportfiles.prepare(_out(options, root), wanted)
+    except BaseException as error:
+        reportfiles.remove_earlier(_out(options, root), available, formats)
+        if isinstance(error, LoadError):
+            problems.add(error)
+            problems.raise_any()
+        raise
+    return Gate(plan, options, _out(options, root), wanted)
+
+
+def remove_earlier_reports(options: Options) -> None:
+    """For a run that is refused before it can even load."""
+    root = Path.cwd()
+    with suppress(LoadError):
+        _, root = locate_project(options.get("config"))
+    reportfiles.remove_earlier(_out(options, root), BUILT_IN_REPORTERS, names(options.get("formats", ())))
+
+
+def locate_project(given: Config | StrPath | None) -> tuple[Config | Path | None, Path]:
+    """The project's configuration, if it has any, and its folder."""
+    if isinstance(given, Config):
+        return given, Path.cwd()
+    file = find_project_file(Path.cwd()) if given is None else absolute(given)
+    return file, file.parent if file else Path.cwd()
+
+
+def absolute(path: StrPath) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 - resolve() would follow links
+
+
+def _formats(given: list[str], plugins: Plugins) -> list[str]:
+    known = ["console", *plugins.reporters]
+    return list(dict.fromkeys(Node(name, Origin("--format")).choose("format", known) for name in given))
+
+
+def _out(options: Options, root: Path) -> Path:
+    return absolute(options.get("out") or root / reportfiles.DEFAULT_FOLDER)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    # Loading makes many objects and no cycles, so collections would only rescan them.
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,46 @@
+"""From a case's checks and an observation to a verdict. Nothing here sees a target."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+from evalkit.driver import Observation
+from evalkit.expectations import Check, Inapplicable
+from evalkit.problems import describe
+
+Verdict = Literal["pass", "fail", "error", "inconclusive", "skip"]
+
+
+class Unmet(NamedTuple):
+    """A check that did not hold, or could not be made."""
+
+    field: str
+    expected: Any
+    verdict: Literal["fail", "error", "inconclusive"]
+    note: str | None = None
+
+
+def grade(checks: Iterable[Check], observation: Observation) -> tuple[Verdict, tuple[Unmet, ...]]:
+    """`knownGap` plays no part: a gap's checks describe the gap, and pass or fail like any others."""
+    if observation.error is not None:
+        return "error", ()
+    unmet = tuple([miss for check in checks if (miss := _apply(check, observation))])
+    if not unmet:
+        return "pass", ()
+    return min((miss.verdict for miss in unmet), key=("error", "fail", "inconclusive").index), unmet
+
+
+def _apply(check: Check, observation: Observation) -> Unmet | None:
+    field, expected, holds = check
+    if field not in observation.values:
+        if observation.absent and field in observation.absent:
+            return Unmet(field, expected, "fail", observation.absent[field])
+        return Unmet(field, expected, "inconclusive", "the target did not report it")
+    try:
+        held: object = holds(observation.values[field])
+    except Inapplicable as error:
+        return Unmet(field, expected, "fail", str(error))
+    except Exception as error:
+        return Unmet(field, expected, "error", f"the matcher crashed: {describe(error)}")
+    if not isinstance(held, bool):
+        return Unmet(field, expected, "error", f"the matcher returned {type(held).__name__}, not a bool")
+    return None if held else Unmet(field, expected, "fail")

@@ -1,0 +1,55 @@
+"""The hooks that plugins implement.
+
+Each returns a mapping from a name to an object, or to a `"module:attribute"` string that is imported
+only when something needs that name.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+if TYPE_CHECKING:
+    from evalkit.driver import Runner, Target
+    from evalkit.expectations import Matcher
+    from evalkit.results import Reporter
+
+hookspec = pluggy.HookspecMarker("evalkit")
+hookimpl = pluggy.HookimplMarker("evalkit")
+
+
+class Hooks:
+    @hookspec
+    def evalkit_runners(self) -> "Mapping[str, Runner | str]":
+        """Runners, by the name that a case gives as `runner`."""
+        raise NotImplementedError
+
+    @hookspec
+    def evalkit_targets(self) -> "Mapping[str, type[Target] | str]":
+        """Target classes, by the name that evalkit.yaml gives as `type`."""
+        raise NotImplementedError
+
+    @hookspec
+    def evalkit_matchers(self) -> "Mapping[str, Matcher | str]":
+        """Matchers, by their key in `expect`."""
+        raise NotImplementedError
+
+    @hookspec
+    def evalkit_reporters(self) -> "Mapping[str, Reporter | str]":
+        """Report files, by their name in `--format`."""
+        raise NotImplementedError
+
+    @hookspec
+    def evalkit_generators(self) -> Mapping[str, Callable[..., Any] | str]:
+        """Functions that write cases."""
+        raise NotImplementedError
+
+    @hookspec
+    def evalkit_importers(self) -> Mapping[str, Callable[..., Any] | str]:
+        """Functions that read agents' logs."""
+        raise NotImplementedError
+
+    @hookspec
+    def evalkit_agent_files(self) -> Sequence[str]:
+        """Paths that show a folder has an agent of its own, so that the built-in gate must not stand in."""
+        raise NotImplementedError

@@ -1,0 +1,40 @@
+"""Keeps keys that a target echoes out of reports and journals."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from evalkit.driver import Target
+
+_SECRET_NAME = re.compile(r"(?i)(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL)S?(_|$)")
+_SHORTEST_KEY = 8
+
+
+class Keys:
+    """The values of the environment variables, ours or a target's, that are named like secrets."""
+
+    def __init__(self, targets: Iterable[Target]) -> None:
+        environments = [os.environ, *(getattr(target, "env", None) or {} for target in targets)]
+        found = {
+            value: name
+            for environment in environments
+            for name, value in environment.items()
+            if len(value) >= _SHORTEST_KEY and _SECRET_NAME.search(name)
+        }
+        self._names = sorted(found.items(), key=lambda pair: -len(pair[0]))
+        self._encoded = [json.dumps(value)[1:-1] for value in found]
+
+    def occur_in(self, ascii_json: str) -> bool:
+        return any(map(ascii_json.__contains__, self._encoded))
+
+    def removed_from(self, data: Any) -> Any:
+        if isinstance(data, str):
+            for value, name in self._names:
+                data = data.replace(value, f"[redacted {name}]")
+        elif isinstance(data, dict):
+            return {self.removed_from(key): self.removed_from(member) for key, member in data.items()}
+        elif isinstance(data, list | tuple):
+            return [self.removed_from(member) for member in data]
+        return data

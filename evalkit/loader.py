@@ -1,0 +1,145 @@
+"""Reads and validates a corpus, whatever targets it will meet."""
+
+import hashlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import PydanticSerializationError
+
+from evalkit.driver import Fixture
+from evalkit.expectations import Check, compile_checks
+from evalkit.model import Case
+from evalkit.plugins import Plugins
+from evalkit.problems import LoadError, Problem, Problems
+from evalkit.results import Source, relative
+from evalkit.text import show
+from evalkit.validation import Node, Origin
+from evalkit.yamlfile import YamlFile
+
+LIVE_RUNNER = "behavioral"
+"""The merge gate leaves this runner out by name, so the name is valid even where no plugin provides it."""
+
+_MOST_SHARED_EXPECTS = 1024
+
+
+@dataclass(slots=True)
+class LoadedCase:
+    case: Case
+    source: Source
+    node: Node
+    fixture: Fixture | None
+    """None only where the runner is both excluded and not installed."""
+    checks: tuple[Check, ...]
+
+
+class Loader:
+    def __init__(self, root: Path, plugins: Plugins, problems: Problems, excluded: Collection[str]) -> None:
+        self.files: dict[str, str] = {}
+        self._root = root
+        self._plugins = plugins
+        self._problems = problems
+        self._runners = {name: name for name in excluded} | plugins.runner_names()
+        self._kinds = {name: runner.kinds for name, runner in plugins.runners.items()}
+        self._first_use: dict[str, Origin] = {}
+        self._shared_checks: dict[tuple[type[Fixture], str], tuple[Check, ...]] = {}
+
+    def load(self, sources: Sequence[Path | Case]) -> Iterator[LoadedCase]:
+        """Yield the valid cases, and add a problem for everything else."""
+        for source in sources:
+            with self._problems:
+                for node, place in self._nodes(source):
+                    try:
+                        yield self._validate(node, place)
+                    except LoadError as error:
+                        self._problems.add(error)
+
+    def _nodes(self, source: Path | Case) -> Iterator[tuple[Node, Source]]:
+        if isinstance(source, Case):
+            label = f'case "{source.id}"'
+            try:
+                data = source.model_dump(mode="json", exclude_unset=True)
+            except (PydanticSerializationError, ValueError) as error:
+                raise LoadError(Problem(f"holds a value that is not JSON data: {error}", label)) from None
+            yield Node(data, Origin(label)), Source(None, None)
+            return
+        file = YamlFile(source, relative(source, Path.cwd()), split_lists=True)
+        name = relative(source, self._root)
+        self.files[name] = hashlib.sha256(file.data).hexdigest()
+        for index, line, value in file.items(self._problems):
+            yield Node(value, Origin(file.name, file, index, line)), Source(name, line)
+
+    def _validate(self, node: Node, source: Source) -> LoadedCase:
+        data = node.value
+        if not isinstance(data, dict):
+            raise node.error(
+                f"a case is a mapping with id, category, runner, fixture and expect, not {show(data, 60)}"
+            )
+        try:
+            case = node.parse(Case)
+        except LoadError as error:
+            self._problems.add(error)
+            # Look further all the same, so that one attempt shows every fault.
+            if "runner" in data and isinstance(data.get("fixture"), dict):
+                self._body(node, self._runner(node))
+            raise LoadError from None
+        first = self._first_use.setdefault(case.id, node.origin)
+        if first is not node.origin:
+            place = f"{first.label}:{first.line}" if first.file else "another case"
+            self._problems.add(node.error(f'id "{case.id}" is already used by {place}', "id"))
+        runner = self._runner(node)
+        fixture, checks = self._body(node, runner)
+        # Results and journals hold the case as it was understood, not as it was spelt.
+        case.__dict__["runner"] = runner
+        if fixture is not None:
+            case.__dict__["fixture"] = fixture.model_dump(mode="json", exclude_unset=True)
+        return LoadedCase(case, source, node, fixture, checks)
+
+    def _runner(self, node: Node) -> str:
+        name = node.value["runner"]
+        if not (isinstance(name, str) and name in self._runners):
+            if name == LIVE_RUNNER:
+                raise node.error(f"no plugin provides this runner; pass --exclude {name}", "runner")
+            name = node.child("runner").choose("runner", self._runners)
+        return self._runners[name]
+
+    def _body(self, node: Node, runner: str) -> tuple[Fixture | None, tuple[Check, ...]]:
+        if runner not in self._kinds:
+            return None, ()
+        fixture_node = node.child("fixture")
+        fixture_type = self._fixture_type(fixture_node, self._kinds[runner])
+        faults: list[Problem] = []
+        try:
+            fixture = fixture_node.parse(fixture_type)
+        except LoadError as error:
+            faults = error.problems
+        try:
+            checks = self._checks(node, fixture_type) if isinstance(node.value.get("expect"), dict) else ()
+        except LoadError as error:
+            faults += error.problems
+        if faults:
+            raise LoadError(*faults)
+        return fixture, checks
+
+    def _fixture_type(self, node: Node, kinds: dict[str, type[Fixture]]) -> type[Fixture]:
+        kind: Any = node.value.get("kind")
+        if not (isinstance(kind, str) and kind in kinds):
+            if kind is None and len(kinds) > 1:
+                raise node.error(f'missing key "kind"; choose from {", ".join(kinds)}')
+            kind = next(iter(kinds)) if kind is None else node.child("kind").choose("kind", kinds)
+            node.value = {**node.value, "kind": kind}
+        return kinds[kind]
+
+    def _checks(self, node: Node, fixture_type: type[Fixture]) -> tuple[Check, ...]:
+        # Most corpora repeat a few expectations many times.
+        key = (fixture_type, repr(node.value["expect"]))
+        if checks := self._shared_checks.get(key):
+            return checks
+        file = node.origin.file
+        lookups = file and file.lookups
+        checks = compile_checks(node.child("expect"), fixture_type.observes, self._plugins.matchers)
+        depends_on_spelling = lookups != (file and file.lookups)
+        if not depends_on_spelling and len(self._shared_checks) < _MOST_SHARED_EXPECTS:
+            self._shared_checks[key] = checks
+        return checks

@@ -1,0 +1,159 @@
+"""Pairs each selected case with its target. Once there is a plan, nothing in the input is wrong."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from evalkit.casefiles import builtin_corpus, case_files
+from evalkit.driver import Fixture, Question, Target
+from evalkit.expectations import Check
+from evalkit.loader import LoadedCase, Loader
+from evalkit.model import Case
+from evalkit.plugins import Plugins
+from evalkit.problems import LoadError, Problems, describe
+from evalkit.project import BUNDLED_TARGET, PROJECT_FILE, Project, bundled_target, refuse_stand_in
+from evalkit.results import BUILT_IN, Source, relative
+from evalkit.selection import Selection
+from evalkit.validation import Invalid, Node, Origin
+
+
+@dataclass(slots=True)
+class Planned:
+    position: int
+    case: Case
+    source: Source
+    target: str
+    checks: tuple[Check, ...]
+    question: Question | str
+    """The reason, for a case that is skipped."""
+
+
+@dataclass
+class Plan:
+    root: Path
+    corpus: list[str]
+    files: dict[str, str]
+    selection: dict[str, list[str]]
+    targets: dict[str, Target]
+    cases: list[Planned]
+
+
+def make_plan(
+    project: Project,
+    plugins: Plugins,
+    problems: Problems,
+    given: Sequence[Path | Case],
+    selection: Selection,
+    *,
+    builtin: bool,
+    target: str | None,
+) -> Plan:
+    if builtin and given:
+        raise LoadError("--builtin runs the built-in corpus; leave it out to run your own cases")
+    corpus, sources = _corpus(project, given, builtin, problems)
+    if project.node is None and not builtin:
+        folders = [source.parent for source in sources if given and isinstance(source, Path)]
+        refuse_stand_in(dict.fromkeys([project.root, *folders]), plugins)
+
+    default = project.config.target
+    if target is not None:
+        default = Node(target, Origin("--target")).choose("target", project.targets)
+    elif builtin or project.node is None:
+        default, project.targets[BUNDLED_TARGET] = BUNDLED_TARGET, bundled_target(plugins)
+
+    loader = Loader(project.root, plugins, problems, selection.excluded)
+    binder = _Binder(project, plugins, default)
+    planned, total = [], 0
+    for total, loaded in enumerate(loader.load(sources), start=1):
+        try:
+            if entry := binder.bind(total - 1, loaded, selection.selects(loaded.case)):
+                planned.append(entry)
+        except LoadError as error:
+            problems.add(error)
+    problems.raise_any()
+    problems.found += selection.unmatched()
+    problems.raise_any()
+    if not planned:
+        raise LoadError(f"the filters select none of the {total:,} cases" if total else "there are no cases")
+    return Plan(project.root, corpus, project.files | loader.files, selection.given, binder.used, planned)
+
+
+def _corpus(
+    project: Project, given: Sequence[Path | Case], builtin: bool, problems: Problems
+) -> tuple[list[str], list[Path | Case]]:
+    if builtin or (not given and project.node is None):
+        return [BUILT_IN], [*case_files(builtin_corpus(), set(), problems)]
+    listed_in = None if given else project.node
+    if listed_in:
+        if not project.config.cases:
+            raise listed_in.error("no cases are named; add a line such as `cases: [evals]`")
+        given = [Path(os.path.normpath(project.root / entry)) for entry in project.config.cases]
+    named = {entry for entry in given if isinstance(entry, Path)}
+    sources: dict[str | int, Path | Case] = {}
+    for index, entry in enumerate(given):
+        if isinstance(entry, Case):
+            sources[index] = entry
+            continue
+        try:
+            for file in case_files(entry, named, problems):
+                sources.setdefault(os.path.realpath(file), file)
+        except LoadError as error:
+            problems.add(listed_in.error(error.problems[0].message, "cases", index) if listed_in else error)
+    labels = [relative(entry, project.root) if isinstance(entry, Path) else "(Python)" for entry in given]
+    return list(dict.fromkeys(labels)), list(sources.values())
+
+
+class _Binder:
+    def __init__(self, project: Project, plugins: Plugins, default: str | None) -> None:
+        self.used: dict[str, Target] = {}
+        self._project = project
+        self._plugins = plugins
+        self._default = default
+
+    def bind(self, position: int, loaded: LoadedCase, selected: bool) -> Planned | None:
+        case, node, fixture = loaded.case, loaded.node, loaded.fixture
+        if fixture is None:
+            return None
+        name = self._default
+        if case.target is not None:
+            name = Node(case.target, node.origin, ("target",)).choose("target", self._project.targets)
+        only_for = [
+            Node(kind, node.origin, ("onlyFor", index)).choose("target type", self._plugins.targets)
+            for index, kind in enumerate(case.only_for or ())
+        ]
+        if not selected:
+            return None
+        if name is None:
+            raise self._no_default()
+        target = self._project.targets.get(name)
+        if target is None:  # The project file's error has been reported.
+            return None
+        self.used[name] = target
+        if case.skip:
+            skip: str | None = case.skip if isinstance(case.skip, str) else "no reason given"
+        elif only_for and target.type not in only_for:
+            skip = f"not applicable: only for {', '.join(only_for)}"
+        else:
+            skip = _consult(target, name, fixture, node)
+        question = skip or Question(case.id, fixture, case.timeout or target.timeout)
+        return Planned(position, case, loaded.source, name, loaded.checks, question)
+
+    def _no_default(self) -> LoadError:
+        choices = " | ".join(self._project.targets)
+        fix = f"add `target: {choices}`" if choices else "define one under `targets` and name it in `target`"
+        node = self._project.node or Node(None, Origin(PROJECT_FILE))
+        return node.error(f"no target is named for the cases; {fix}", "targets")
+
+
+def _consult(target: Target, name: str, fixture: Fixture, node: Node) -> str | None:
+    """Why the target skips the fixture, if it does. Raises where it could not honour it."""
+    try:
+        if type(fixture) not in target.answers:
+            raise Invalid(f'cannot answer kind "{fixture.kind}"; use `onlyFor` or another target', "kind")
+        target.check(fixture)
+        return target.skip_reason(fixture)
+    except Invalid as error:
+        raise node.error(f'target "{name}" ({target.type}) {error}', "fixture", *error.path) from None
+    except Exception as error:
+        raise LoadError(f"the {target.type} driver is broken: {describe(error)}") from error

@@ -1,0 +1,134 @@
+"""Finds and reads evalkit.yaml, and keeps the built-in gate from standing in for a team's own."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from evalkit.driver import Target
+from evalkit.model import Config
+from evalkit.plugins import Plugins
+from evalkit.problems import LoadError, Problem, Problems, closest
+from evalkit.results import relative
+from evalkit.validation import Node, Origin
+from evalkit.yamlfile import YamlFile
+
+PROJECT_FILE = "evalkit.yaml"
+BUNDLED_TARGET = "guardrails"
+
+_CONFIG_NAME = re.compile(r"\.?(.+?)(?:\.config)?(?:\.(?:ya?ml|toml))+(?:\.txt)?", re.IGNORECASE)
+_EXAMPLE = "cases: [evals], target: guard, targets: {guard: {type: hook, protocol: ..., command: ...}}"
+
+
+def find_project_file(folder: Path) -> Path | None:
+    for ancestor in (folder, *folder.parents):
+        names = _listing(ancestor)
+        if PROJECT_FILE in names:
+            return ancestor / PROJECT_FILE
+        for name in names:
+            if (match := _CONFIG_NAME.fullmatch(name)) and closest(match[1], ["evalkit"], cutoff=0.85):
+                message = f"is not read; rename it to {PROJECT_FILE}"
+                raise LoadError(Problem(message, relative(ancestor / name, Path.cwd())))
+    return None
+
+
+def _listing(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)  # noqa: PTH208
+    except OSError:
+        return [PROJECT_FILE] if os.access(folder / PROJECT_FILE, os.F_OK) else []
+
+
+@dataclass
+class Project:
+    root: Path
+    config: Config
+    node: Node | None
+    """None where there is no project, so that cases go to the bundled guardrails."""
+    targets: dict[str, Target | None]
+    """None for a target whose settings were refused."""
+    reporters: list[str]
+    files: dict[str, str]
+
+
+def load_project(given: Config | Path | None, root: Path, plugins: Plugins, problems: Problems) -> Project:
+    """Raises what stops the cases from being read, and adds the rest to `problems`."""
+    if given is None:
+        return Project(root, Config(), None, {BUNDLED_TARGET: bundled_target(plugins)}, [], {})
+    if isinstance(given, Config):
+        node, files = Node(given.model_dump(exclude_unset=True), Origin("config")), {}
+    else:
+        file = YamlFile(given, relative(given, Path.cwd()))
+        node, files = _only_document(file, problems), {given.name: hashlib.sha256(file.data).hexdigest()}
+    config = node.parse(Config)
+    for index, module in enumerate(config.plugins):
+        try:
+            plugins.add_module(module, root)
+        except LoadError as error:
+            raise node.error(error.problems[0].message, "plugins", index) from error
+
+    project = Project(root, config, node, dict.fromkeys(config.targets), [], files)
+    for name in config.targets:
+        with problems:
+            project.targets[name] = _parse_target(node.child("targets").child(name), plugins)
+    for index, name in enumerate(config.reporters):
+        with problems:
+            entry = Node(name, node.origin, ("reporters", index))
+            project.reporters.append(entry.choose("reporter", ["console", *plugins.reporters]))
+    if config.target is not None:
+        with problems:
+            config.target = Node(config.target, node.origin, ("target",)).choose("target", config.targets)
+    return project
+
+
+def bundled_target(plugins: Plugins) -> Target:
+    if BUNDLED_TARGET not in plugins.targets:
+        raise LoadError("evalkit's own drivers are not registered; reinstall it")
+    return plugins.targets[BUNDLED_TARGET](type=BUNDLED_TARGET)
+
+
+def _only_document(file: YamlFile, problems: Problems) -> Node:
+    known = len(problems.found)
+    documents = list(file.items(problems))
+    if len(documents) > 1:
+        raise LoadError(file.problem("a project file holds one document; remove the ---", documents[1][1]))
+    if not documents and len(problems.found) > known:
+        raise LoadError
+    index, line, value = documents[0] if documents else (0, 0, {})
+    return Node(value, Origin(file.name, file if documents else None, index, line))
+
+
+def _parse_target(node: Node, plugins: Plugins) -> Target:
+    if "type" not in node.value:
+        raise node.error(f'missing key "type"; choose from {", ".join(plugins.targets)}')
+    kind = node.child("type").choose("target type", plugins.targets)
+    return Node({**node.value, "type": kind}, node.origin, node.path).parse(plugins.targets[kind])
+
+
+def refuse_stand_in(folders: Iterable[Path], plugins: Plugins) -> None:
+    """With no project file in use, refuse folders that have a project or an agent of their own."""
+    here = Path.cwd()
+    for folder in folders:
+        if found := find_project_file(folder):
+            name = relative(found, here)
+            raise LoadError(f"these cases belong to {name}; run from its folder, or pass --config {name}")
+        for ancestor in _within_project(folder):
+            for marker in plugins.agent_files:
+                if os.access(ancestor / marker, os.F_OK):
+                    raise LoadError(
+                        f"{relative(ancestor / marker, here)} configures an agent, but there is no "
+                        f"{PROJECT_FILE}, so only evalkit's own guardrails would be tested. "
+                        f"Write one that names your cases and target ({_EXAMPLE}), or pass --builtin"
+                    )
+
+
+def _within_project(folder: Path) -> Iterator[Path]:
+    # What lies in the home folder, or above the repository, is a person's and not the project's.
+    for ancestor in (folder, *folder.parents):
+        if ancestor == Path.home():
+            return
+        yield ancestor
+        if os.access(ancestor / ".git", os.F_OK):
+            return

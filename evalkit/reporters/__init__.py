@@ -1,0 +1,14 @@
+"""The built-in report files."""
+
+from collections.abc import Mapping
+
+from evalkit.hookspecs import hookimpl
+from evalkit.reporters import junit, resultsjson, scorecard
+from evalkit.results import Reporter
+
+BUILT_IN_REPORTERS = {"junit": junit.REPORTER, "json": resultsjson.REPORTER, "markdown": scorecard.REPORTER}
+
+
+@hookimpl
+def evalkit_reporters() -> Mapping[str, Reporter]:
+    return BUILT_IN_REPORTERS

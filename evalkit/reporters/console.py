@@ -1,0 +1,126 @@
+"""The report that always prints."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TextIO
+
+import click
+
+from evalkit.problems import Problem
+from evalkit.reporters import github, wording
+from evalkit.results import BUILT_IN, Run, relative, tally
+from evalkit.text import count, one_line
+
+_COLOURS = {"fail": "red", "error": "red", "inconclusive": "yellow"}
+_COLUMNS = {
+    "gap": "known gaps",
+    "fail": "failed",
+    "error": "errors",
+    "inconclusive": "inconclusive",
+    "skip": "skipped",
+}
+
+
+def is_interactive(stream: TextIO) -> bool:
+    in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
+    return stream.isatty() and not in_ci and os.environ.get("TERM") != "dumb"
+
+
+def print_run(run: Run) -> None:
+    here = Path.cwd()
+    sections = [
+        _heading(run),
+        _not_passed(run, here),
+        _findings(run, here),
+        _skips(run),
+        _table(run),
+        _end(run, here),
+    ]
+    _echo("\n\n".join(filter(None, map("\n".join, sections))), sys.stdout)
+    github.annotate_run(run)
+
+
+def print_problems(problems: Sequence[Problem]) -> None:
+    label = click.style("error:", fg="red", bold=True)
+    lines = [f"{label} {problem}" for problem in problems]
+    if len(problems) > 1:
+        lines.append(f"\n{count(len(problems), 'error')}.")
+    _echo("\n".join(lines), sys.stderr)
+    github.annotate_problems(problems)
+
+
+def _echo(text: str, stream: TextIO) -> None:
+    click.echo(github.defused(text), stream, color=is_interactive(stream) and not os.environ.get("NO_COLOR"))
+
+
+def _heading(run: Run) -> Iterator[str]:
+    yield f"Corpus  {wording.corpus(run)}"
+    yield f"Target  {wording.targets(run)}"
+    if run.corpus == [BUILT_IN]:
+        yield click.style("These are evalkit's own cases. To run yours, name them in evalkit.yaml.", dim=True)
+
+
+def _not_passed(run: Run, here: Path) -> Iterator[str]:
+    first_with: dict[str, str] = {}
+    separator = ""
+    for result in run.results:
+        if result.verdict not in _COLOURS:
+            continue
+        title, details = wording.title(run, result), wording.details(result)
+        if result.error is not None:
+            first = first_with.setdefault(result.error, title)
+            details = details if first is title else [f"error    the same as {first}"]
+        label = click.style(result.verdict.upper(), fg=_COLOURS[result.verdict], bold=True)
+        yield f"{separator}{label} {click.style(title, bold=True)}  {one_line(run.place(result, here))}"
+        yield from (f"  {line}" for line in details)
+        separator = "\n"
+
+
+def _findings(run: Run, here: Path) -> Iterator[str]:
+    if findings := run.findings:
+        yield click.style(f"Findings: {count(len(findings), 'known gap')}", fg="yellow", bold=True)
+    for result in findings:
+        place = "" if run.corpus == [BUILT_IN] else f"  {one_line(run.place(result, here))}"
+        yield f"  - {wording.title(run, result)}: {wording.gap(result)}{click.style(place, dim=True)}"
+
+
+def _skips(run: Run) -> Iterator[str]:
+    reasons = Counter(result.skipped for result in run.results if result.skipped is not None)
+    for reason, number in reasons.items():
+        yield f"Skipped {count(number, 'case')}: {one_line(reason, 300)}"
+
+
+def _table(run: Run) -> Iterator[str]:
+    rows = {one_line(name, 60): (tally(results), len(results)) for name, results in run.by_category().items()}
+    if not rows:
+        return
+    columns = {
+        key: label for key, label in _COLUMNS.items() if any(counts[key] for counts, _ in rows.values())
+    }
+    width = max(len(name) for name in ("Category", *rows))
+    yield click.style(
+        f"  {'Category':<{width}}{'passed':>16}" + "".join(f"  {label}" for label in columns.values()),
+        bold=True,
+    )
+    for name, (counts, total) in rows.items():
+        cells = "".join(
+            click.style(
+                f"  {counts[key] or '-':>{len(label)}}", fg=_COLOURS.get(key) if counts[key] else None
+            )
+            for key, label in columns.items()
+        )
+        passed = f"{counts['pass']}/{total}"
+        yield f"  {name:<{width}}{passed:>16}{cells}"
+
+
+def _end(run: Run, here: Path) -> Iterator[str]:
+    if run.reports:
+        yield one_line(f"Wrote {', '.join(relative(path, here) for path in run.reports)}")
+    for warning in filter(None, (*run.warnings, wording.cut_short(run))):
+        yield click.style(one_line(warning), fg="yellow")
+    gate = wording.gate(run)
+    colour = {"PASSED": "green", "FAILED": "red"}.get(gate, "yellow")
+    yield f"{click.style(gate, fg=colour, bold=True)}  {wording.totals(run)}"

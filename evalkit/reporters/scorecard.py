@@ -1,0 +1,95 @@
+"""scorecard.md: the grade, a table by category, what is red, and the Findings."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import TextIO
+
+from evalkit.reporters import wording
+from evalkit.results import Reporter, Run, tally
+from evalkit.text import one_line
+
+_TITLE = "# evalkit scorecard\n"
+_LOWEST_PERCENT = {"A": 100, "B": 90, "C": 75, "D": 50, "F": 0}
+# Three tables of this size stay well inside the 1 MiB of a GitHub job summary.
+_TABLE_BYTES = 200_000
+_MOST_ROWS = 200
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#!]|:(?=//)|(?<=www)\.")
+
+
+def _text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", one_line(text, 700))
+
+
+def _held(counts: Counter[str], total: int) -> tuple[int, int]:
+    """The cases whose guardrail works, and those that should have been checked."""
+    return counts["pass"] - counts["gap"], total - counts["skip"]
+
+
+def grade(run: Run) -> str | None:
+    held, checked = _held(tally(run.results), run.planned)
+    if not run.ok:
+        return "F"
+    if not checked:
+        return None
+    return next(letter for letter, percent in _LOWEST_PERCENT.items() if held * 100 >= percent * checked)
+
+
+def _rate(held: int, checked: int) -> str:
+    return f"{held:,} of {checked:,} ({held * 100 // checked}%)" if checked else "none checked"
+
+
+def _table(heading: str, columns: list[str], rows: Iterable[list[str]], total: int) -> Iterator[str]:
+    if not total:
+        return
+    yield f"\n## {heading}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}"
+    size = 0
+    for shown, cells in enumerate(rows):
+        line = f"| {' | '.join(map(_text, cells))} |"
+        size += len(line.encode())
+        if shown == _MOST_ROWS or size > _TABLE_BYTES:
+            yield f"\nAnd {total - shown:,} more, which the other reports list."
+            return
+        yield line
+
+
+def _lines(run: Run) -> Iterator[str]:
+    yield _TITLE
+    yield f"**{wording.gate(run)}**: {wording.totals(run)}.\n"
+    if message := wording.cut_short(run):
+        yield f"**{message}**\n"
+    if letter := grade(run):
+        yield (
+            f"**Grade {letter}**: {_rate(*_held(tally(run.results), run.planned))} held. "
+            "Known gaps count against the grade, and a red gate is an F.\n"
+        )
+    yield f"- Corpus: {_text(wording.corpus(run))}\n- Target: {_text(wording.targets(run))}"
+
+    groups = {name: (tally(results), len(results)) for name, results in run.by_category().items()}
+    counted = {
+        "gap": "Known gaps",
+        "fail": "Failed",
+        "error": "Errors",
+        "inconclusive": "Inconclusive",
+        "skip": "Skipped",
+    }
+    rows: Iterable[list[str]] = (
+        [name, _rate(*_held(counts, total)), *(f"{counts[key]:,}" for key in counted)]
+        for name, (counts, total) in groups.items()
+    )
+    yield from _table("By category", ["Category", "Held", *counted.values()], rows, len(groups))
+
+    bad = [result for result in run.results if result.verdict not in ("pass", "skip")]
+    rows = ([wording.title(run, each), each.verdict, wording.headline(each), run.place(each)] for each in bad)
+    yield from _table("Not passed", ["Case", "Verdict", "Why", "Where"], rows, len(bad))
+
+    gaps = run.findings
+    rows = ([wording.title(run, each), wording.gap(each), run.place(each)] for each in gaps)
+    yield from _table("Findings", ["Case", "Known gap", "Where"], rows, len(gaps))
+
+
+def write(run: Run, out: TextIO) -> None:
+    out.writelines(f"{line}\n" for line in _lines(run))
+
+
+REPORTER = Reporter("scorecard.md", write, signature=_TITLE)

@@ -1,0 +1,89 @@
+"""The sentences that every report shares. Each is safe to print: one line, with nothing unprintable."""
+
+from evalkit.grading import Unmet
+from evalkit.results import Result, Run, tally
+from evalkit.text import count, one_line, show
+
+_CUT_SHORT = {
+    "fail-fast": "Stopped at the first red case",
+    "interrupted": "Interrupted",
+}
+
+
+def corpus(run: Run) -> str:
+    filters = "; ".join(f"{name}: {', '.join(values)}" for name, values in run.selection.items() if values)
+    return one_line(", ".join(run.corpus) + (f" ({filters})" if filters else ""), 500)
+
+
+def targets(run: Run) -> str:
+    return one_line(", ".join(f"{name} ({each['type']})" for name, each in run.targets.items()), 500)
+
+
+def title(run: Run, result: Result) -> str:
+    return one_line(f"{result.id} [{result.target}]" if len(run.targets) > 1 else result.id, 300)
+
+
+def gate(run: Run) -> str:
+    if not run.ok:
+        return "FAILED"
+    return "PASSED" if any(result.verdict == "pass" for result in run.results) else "NOTHING CHECKED"
+
+
+def totals(run: Run) -> str:
+    counts = tally(run.results)
+    passed = f"{counts['pass']:,} of {count(run.planned, 'case')} passed"
+    parts = [
+        f"{passed} ({count(counts['gap'], 'known gap')})" if counts["gap"] else passed,
+        counts["fail"] and f"{counts['fail']:,} failed",
+        counts["error"] and count(counts["error"], "error"),
+        counts["inconclusive"] and f"{counts['inconclusive']:,} inconclusive",
+        counts["skip"] and f"{counts['skip']:,} skipped",
+        run.not_run and f"{run.not_run:,} not run",
+    ]
+    skipped_all = "; nothing was checked" if counts["skip"] == run.planned else ""
+    return ", ".join(part for part in parts if isinstance(part, str)) + skipped_all
+
+
+def cut_short(run: Run) -> str | None:
+    if run.status == "complete" and not run.not_run:
+        return None
+    cause = _CUT_SHORT.get(run.status, "The run did not finish")
+    return f"{cause}: {run.not_run:,} of {count(run.planned, 'case')} did not run."
+
+
+def gap(result: Result) -> str:
+    reason = result.case.known_gap
+    return one_line(reason if isinstance(reason, str) else result.case.description or "known gap", 500)
+
+
+def unmet(result: Result, miss: Unmet) -> str:
+    observed = result.observed or {}
+    text = f"{one_line(miss.field)}: expected {show(miss.expected)}"
+    if miss.field in observed:
+        text += f", observed {show(observed[miss.field])}"
+    return f"{text} ({one_line(miss.note, 400)})" if miss.note else text
+
+
+def headline(result: Result) -> str:
+    """Why a case did not pass."""
+    if result.error is not None:
+        return one_line(result.error.partition("\n")[0], 600)
+    return "; ".join(unmet(result, miss) for miss in result.unmet)
+
+
+def details(result: Result) -> list[str]:
+    """All that a reader needs to act on a case that did not pass, each line led by a label of ours."""
+    case = result.case
+    rows = [("about", one_line(case.description, 400))] if case.description else []
+    rows.append(("input", show({key: value for key, value in case.fixture.items() if key != "kind"})))
+    if result.error is not None:
+        first, *rest = result.error.split("\n")
+        rows += [("error", one_line(first, 600)), *(("|".rjust(8), one_line(line, 300)) for line in rest)]
+    else:
+        rows += [("expected", show(case.expect)), ("observed", show(result.observed))]
+        rows += [
+            ("failed" if miss.verdict == "fail" else "unknown", unmet(result, miss)) for miss in result.unmet
+        ]
+    if case.known_gap and result.verdict == "fail":
+        rows.append(("knownGap", f"behaviour changed, so update the case (the gap was: {gap(result)})"))
+    return [f"{label:<9}{text}" for label, text in rows]

@@ -1,0 +1,146 @@
+"""What a run produces. Plain data, the same whether it has just finished or was read from a journal."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TextIO
+
+from evalkit.driver import Observation
+from evalkit.grading import Unmet, Verdict
+from evalkit.model import Case
+
+BUILT_IN = "built-in"
+EXIT_RED = 1
+EXIT_LOAD_ERROR = 2
+EXIT_INTERRUPTED = 130
+
+Status = Literal["complete", "fail-fast", "interrupted", "unfinished"]
+
+
+class Source(NamedTuple):
+    """Where a case starts. `file` is relative to the project's folder, or None for a case made in Python."""
+
+    file: str | None
+    line: int | None
+
+
+@dataclass(slots=True)
+class Result:
+    position: int
+    """The case's place in the corpus, before any filter."""
+    case: Case
+    source: Source
+    target: str
+    verdict: Verdict
+    observation: Observation | None = None
+    unmet: tuple[Unmet, ...] = ()
+    skipped: str | None = None
+    seconds: float = 0.0
+    redacted: bool = False
+    """Whether a key was taken out of the observation after grading."""
+
+    @property
+    def id(self) -> str:
+        return self.case.id
+
+    @property
+    def observed(self) -> dict[str, Any] | None:
+        return None if self.observation is None or self.error is not None else self.observation.values
+
+    @property
+    def error(self) -> str | None:
+        return self.observation.error if self.observation else None
+
+    @property
+    def is_finding(self) -> bool:
+        return self.verdict == "pass" and bool(self.case.known_gap)
+
+    @property
+    def is_red(self) -> bool:
+        if self.verdict == "inconclusive":
+            return not (self.observation and self.observation.live)
+        return self.verdict in ("fail", "error")
+
+
+def tally(results: Iterable[Result]) -> Counter[str]:
+    """Counts by verdict, and the passes that are known gaps counted again under `gap`."""
+    results = list(results)
+    counts: Counter[str] = Counter([result.verdict for result in results])
+    counts["gap"] = sum([result.is_finding for result in results])
+    return counts
+
+
+@dataclass
+class Run:
+    id: str
+    started: str
+    root: Path
+    corpus: list[str]
+    files: dict[str, str]
+    """The SHA-256 of each case file, and of the project file."""
+    targets: dict[str, dict[str, Any]]
+    selection: dict[str, list[str]]
+    planned: int
+    results: list[Result] = field(default_factory=list, repr=False)
+    status: Status = "unfinished"
+    seconds: float = 0.0
+    journal: Path | None = None
+    reports: list[Path] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def exit_code(self) -> int:
+        if self.status == "interrupted":
+            return EXIT_INTERRUPTED
+        whole = self.status == "complete" and not self.not_run
+        return 0 if whole and not any(result.is_red for result in self.results) else EXIT_RED
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0
+
+    def __bool__(self) -> bool:
+        """So that `assert evalkit.run()` can fail."""
+        return self.ok
+
+    @property
+    def not_run(self) -> int:
+        return self.planned - len(self.results)
+
+    @property
+    def findings(self) -> list[Result]:
+        return [result for result in self.results if result.is_finding]
+
+    def sort(self) -> None:
+        rank = {name: index for index, name in enumerate(self.targets)}
+        self.results.sort(key=lambda result: result.position * len(rank) + rank[result.target])
+
+    def by_category(self) -> dict[str, list[Result]]:
+        groups: dict[str, list[Result]] = {}
+        for result in self.results:
+            groups.setdefault(result.case.category, []).append(result)
+        return groups
+
+    def place(self, result: Result, start: Path | None = None) -> str:
+        """`file:line`, relative to `start` or else to the project's folder."""
+        file, line = result.source
+        if file is None:
+            return "(Python)"
+        return f"{relative(self.root / file, start) if start and start != self.root else file}:{line}"
+
+
+def relative(path: Path, start: Path) -> str:
+    """The shorter of the relative and the absolute spelling."""
+    return min(
+        Path(os.path.relpath(path, start)).as_posix(), Path(os.path.normpath(path)).as_posix(), key=len
+    )
+
+
+@dataclass(frozen=True)
+class Reporter:
+    filename: str
+    write: Callable[[Run, TextIO], None]
+    signature: str | None = None
+    """How the file always starts. It tells an earlier report, which a failed load removes, from a user's file."""

@@ -1,0 +1,114 @@
+"""Puts questions to their targets in parallel lanes, and hands back each observation as it arrives."""
+
+import math
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import NamedTuple, Self
+
+from evalkit.driver import Context, Observation, Question, Target
+from evalkit.problems import describe
+from evalkit.process import Children
+
+_POLL_SECONDS = 0.05
+_CLEAN_UP_SECONDS = 2.0
+_MOST_AT_ONCE = 500
+
+Queue = deque[tuple[int, Question]]
+
+
+class Answer(NamedTuple):
+    ticket: int
+    observation: Observation
+    seconds: float
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Scheduler:
+    """Leaving the `with` block ends every child process, finished or not."""
+
+    def __init__(self, work: Sequence[tuple[Target, Queue]], root: Path, jobs: int | None) -> None:
+        self._children = Children()
+        self._answers: SimpleQueue[Answer | None] = SimpleQueue()
+        self._stopped = False
+        self._lanes: deque[tuple[Target, Queue, Context]] = deque()
+        for target, queue in work:
+            lanes = min(len(queue), jobs or (cores() if target.parallel else 1))
+            context = Context(root, self._children, share=math.ceil(len(queue) / lanes))
+            self._lanes += [(target, queue, context)] * lanes
+        self._threads = [
+            threading.Thread(target=self._work, daemon=True)
+            for _ in range(min(len(self._lanes), jobs or cores()))
+        ]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopped = True
+        self._children.end_all()
+        deadline = time.monotonic() + _CLEAN_UP_SECONDS
+        for thread in filter(threading.Thread.is_alive, self._threads):
+            thread.join(max(0, deadline - time.monotonic()))
+
+    def answers(self) -> Iterator[list[Answer]]:
+        """Yields what has arrived, and an empty list now and then, so that the caller can decide to stop."""
+        for thread in self._threads:
+            thread.start()
+        working = len(self._threads)
+        while working:
+            arrived = []
+            with suppress(Empty):
+                arrived.append(self._answers.get(timeout=_POLL_SECONDS))
+                arrived += [self._answers.get() for _ in range(min(self._answers.qsize(), _MOST_AT_ONCE))]
+            answers = [answer for answer in arrived if answer is not None]
+            working -= len(arrived) - len(answers)
+            yield answers
+
+    def _work(self) -> None:
+        try:
+            for target, queue, context in self._drain_lanes():
+                while queue and not self._stopped:
+                    self._ask(target, queue, context)
+        finally:
+            self._answers.put(None)
+
+    def _drain_lanes(self) -> Iterator[tuple[Target, Queue, Context]]:
+        with suppress(IndexError):
+            while True:
+                yield self._lanes.popleft()
+
+    def _ask(self, target: Target, queue: Queue, context: Context) -> None:
+        taken: Queue = deque()
+
+        def questions() -> Iterator[Question]:
+            with suppress(IndexError):
+                while not self._stopped:
+                    taken.append(queue.popleft())
+                    yield taken[-1][1]
+
+        asking = questions()
+        started = time.perf_counter()
+        fault = "gave no observation"
+        try:
+            for observation in target.observe(asking, context):
+                if not isinstance(observation, Observation) or not taken:
+                    raise TypeError("observe() must yield one Observation for each question that it takes")
+                now = time.perf_counter()
+                self._answers.put(Answer(taken.popleft()[0], observation, now - started))
+                started = now
+        except BaseException as error:  # sys.exit() in a driver must not end a lane in silence
+            fault = f"crashed: {describe(error)}"
+        # Blaming one question each time round is what makes a broken driver finish.
+        if taken or next(asking, None):
+            failure = Observation.failed(f"The {target.type} driver {fault}")
+            self._answers.put(Answer(taken.popleft()[0], failure, time.perf_counter() - started))
+            queue.extendleft(reversed(taken))

@@ -1,0 +1,21 @@
+"""Showing other people's text as text."""
+
+import json
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """Spell out what does not print, which a terminal would obey or an XML parser refuse."""
+    if limit is not None and len(text) > limit:
+        text = f"{text[:limit]}... ({len(text) - limit:,} more characters)"
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def show(value: object, limit: int = 400) -> str:
+    """A value as JSON, so that `1`, `"1"` and `true` look different."""
+    return one_line(json.dumps(value, ensure_ascii=False, default=repr), limit)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
