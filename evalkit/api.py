@@ -5,9 +5,11 @@ import threading
 from collections.abc import Iterable
 from typing import Unpack
 
-from evalkit.gate import Options, StrPath, load_gate
+from evalkit.gate import Options, load_gate
 from evalkit.model import Case
+from evalkit.paths import StrPath
 from evalkit.problems import LoadError, unknown
+from evalkit.readahead import ReadAhead
 from evalkit.results import Run
 
 Cases = StrPath | Case | Iterable[StrPath | Case]
@@ -47,7 +49,8 @@ def _run(cases: tuple[Cases, ...], options: Options, stop: threading.Event) -> R
         flat += [each] if isinstance(each, str | os.PathLike | Case) else each
     if cases and not flat:
         raise LoadError("the list of cases is empty")
-    gate = load_gate(flat, options)
+    with ReadAhead(flat, options.get("config")) as ahead:
+        gate = load_gate(flat, options, ahead)
     finished = gate.run(stop)
     gate.write_reports(finished)
     return finished

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
+from evalkit.paths import relative
 from evalkit.problems import LoadError, Problem, Problems, closest
-from evalkit.results import relative
 
 _SUFFIXES = (".cases.yaml", ".cases.yml")
 _NEAR_MISS = re.compile(r".*\.cases?(\.(ya?ml|yam|yal|yalm|ymal|json|txt))*")
@@ -16,35 +17,33 @@ _SNIFFED_BYTES = 8192
 
 
 def builtin_corpus() -> Path:
-    import evalkit_cases
-
-    return Path(evalkit_cases.__file__).parent
+    return Path(import_module("evalkit_cases").__path__[0])
 
 
-def case_files(path: Path, named: set[Path], problems: Problems) -> list[Path]:
+def case_files(path: Path, named: set[Path], problems: Problems) -> Iterator[Path]:
     """In a fixed order. A file in `named`, which the user listed, is read whatever it is called."""
-    here = Path.cwd()
-    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises where this answers
-        guess = closest(path.name, os.listdir(path.parent)) if os.path.isdir(path.parent) else None  # noqa: PTH112, PTH208
+    if not os.path.exists(path):
+        guess = closest(path.name, os.listdir(path.parent)) if os.path.isdir(path.parent) else None
         hint = f'; did you mean "{guess}"?' if guess and guess != path.name else ""
-        raise LoadError(f'"{relative(path, here)}" does not exist{hint}')
+        raise LoadError(f'"{relative(path)}" does not exist{hint}')
     if not path.is_dir():
-        return [path]
-    found, known = [], len(problems.found)
+        yield path
+        return
+    found, known = False, len(problems.found)
     for file in _walk(path, problems):
         if file.name.lower().endswith(_SUFFIXES):
-            found.append(file)
+            found = True
+            yield file
         elif file not in named and _meant_as_cases(file):
             message = f"looks like a case file but is not read; rename it to {_proper_name(file.name)}"
-            problems.found.append(Problem(message, relative(file, here)))
+            problems.found.append(Problem(message, relative(file)))
     if not found and len(problems.found) == known:
-        raise LoadError(f'"{relative(path, here)}" holds no *.cases.yaml file')
-    return found
+        raise LoadError(f'"{relative(path)}" holds no *.cases.yaml file')
 
 
 def _walk(top: Path, problems: Problems) -> Iterator[Path]:
     def unreadable(error: OSError) -> None:
-        name = relative(Path(error.filename), Path.cwd())
+        name = relative(Path(error.filename))
         problems.found.append(Problem(f"cannot be read: {error.strerror}", name))
 
     visited = set()

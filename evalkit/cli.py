@@ -20,7 +20,7 @@ class _RunByDefault(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = args[0] if args else ""
         if first not in (*self.commands, *ctx.help_option_names, "--version"):
-            if first.isalpha() and not os.path.exists(first):  # noqa: PTH110
+            if first.isalpha() and not os.path.exists(first):
                 from evalkit.problems import unknown
 
                 _forget_reports(run, args[1:])
@@ -116,20 +116,30 @@ def run(paths: tuple[str, ...], **options: Any) -> None:
         number = getattr(signal, name, None)
         if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):
             signal.signal(number, signal.default_int_handler)
-    gc.set_threshold(200_000)  # A run keeps nearly all that it makes.
+    gc.disable()
 
-    from evalkit.gate import load_gate
-    from evalkit.reporters.console import print_run
-    from evalkit.reporters.progress import progress_bar
+    from evalkit.readahead import ReadAhead
 
-    gate = load_gate(paths, cast("Options", options))
+    with ReadAhead(paths, options["config"]) as ahead:
+        from evalkit.gate import load_gate
+        from evalkit.reporters.console import print_run
+        from evalkit.reporters.progress import progress_bar
+
+        gate = load_gate(paths, cast("Options", options), ahead)
+    # A run keeps nearly all that it makes, so collections would only rescan it.
+    gc.freeze()
+    gc.set_threshold(200_000)
+    gc.enable()
     with progress_bar() as progress:
         finished = gate.run(progress=progress)
     try:
         gate.write_reports(finished)
     finally:
         print_run(finished)
-    gc.freeze()  # Spares the interpreter a last scan of every result.
+    # A frozen cycle is never freed, which spares a large run taking every result apart just to exit.
+    kept: list[object] = [gate, finished]
+    kept.append(kept)
+    gc.freeze()
     sys.exit(finished.exit_code)
 
 

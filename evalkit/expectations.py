@@ -22,7 +22,7 @@ class Check(NamedTuple):
 
 
 class Argument:
-    """What a case wrote after a matcher's name. A `ValueError` from the matcher becomes a load error there."""
+    """What a case wrote after a matcher's name. A `ValueError` from the matcher is a load error there."""
 
     def __init__(self, node: Node, field_type: Any, matchers: Mapping[str, Matcher]) -> None:
         self._node = node

@@ -1,7 +1,6 @@
 """One run from options to reports, shared by the command line and the Python API."""
 
 import gc
-import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -12,16 +11,17 @@ from typing import TypedDict
 from evalkit import reportfiles
 from evalkit.execution import Progress, execute
 from evalkit.model import Case, Config
+from evalkit.paths import StrPath, absolute
 from evalkit.plan import Plan, make_plan
 from evalkit.plugins import Plugins
 from evalkit.problems import LoadError, Problems
-from evalkit.project import find_project_file, load_project
+from evalkit.project import load_project
+from evalkit.projectfile import find_project_file
+from evalkit.readahead import ReadAhead
 from evalkit.reporters import BUILT_IN_REPORTERS
 from evalkit.results import Reporter, Run
 from evalkit.selection import Selection, names
 from evalkit.validation import Node, Origin
-
-StrPath = str | os.PathLike[str]
 
 
 class Options(TypedDict, total=False):
@@ -62,7 +62,7 @@ class Gate:
         reportfiles.write(run, self.out, self.reporters)
 
 
-def load_gate(cases: Sequence[StrPath | Case], options: Options) -> Gate:
+def load_gate(cases: Sequence[StrPath | Case], options: Options, ahead: ReadAhead) -> Gate:
     """Raises `LoadError` with every fault found, leaving no earlier report behind."""
     formats = names(options.get("formats", ()))
     root, problems = Path.cwd(), Problems()
@@ -93,6 +93,7 @@ def load_gate(cases: Sequence[StrPath | Case], options: Options) -> Gate:
                 problems,
                 given,
                 selection,
+                ahead,
                 builtin=options.get("builtin", False),
                 target=options.get("target"),
             )
@@ -120,10 +121,6 @@ def locate_project(given: Config | StrPath | None) -> tuple[Config | Path | None
         return given, Path.cwd()
     file = find_project_file(Path.cwd()) if given is None else absolute(given)
     return file, file.parent if file else Path.cwd()
-
-
-def absolute(path: StrPath) -> Path:
-    return Path(os.path.abspath(path))  # noqa: PTH100 - resolve() would follow links
 
 
 def _formats(given: list[str], plugins: Plugins) -> list[str]:

@@ -1,6 +1,5 @@
 """Reads and validates a corpus, whatever targets it will meet."""
 
-import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +10,11 @@ from pydantic_core import PydanticSerializationError
 from evalkit.driver import Fixture
 from evalkit.expectations import Check, compile_checks
 from evalkit.model import Case
+from evalkit.paths import relative
 from evalkit.plugins import Plugins
 from evalkit.problems import LoadError, Problem, Problems
-from evalkit.results import Source, relative
+from evalkit.readahead import ReadAhead
+from evalkit.results import Source
 from evalkit.text import show
 from evalkit.validation import Node, Origin
 from evalkit.yamlfile import YamlFile
@@ -35,9 +36,12 @@ class LoadedCase:
 
 
 class Loader:
-    def __init__(self, root: Path, plugins: Plugins, problems: Problems, excluded: Collection[str]) -> None:
+    def __init__(
+        self, root: Path, plugins: Plugins, problems: Problems, excluded: Collection[str], ahead: ReadAhead
+    ) -> None:
         self.files: dict[str, str] = {}
         self._root = root
+        self._ahead = ahead
         self._plugins = plugins
         self._problems = problems
         self._runners = {name: name for name in excluded} | plugins.runner_names()
@@ -64,10 +68,10 @@ class Loader:
                 raise LoadError(Problem(f"holds a value that is not JSON data: {error}", label)) from None
             yield Node(data, Origin(label)), Source(None, None)
             return
-        file = YamlFile(source, relative(source, Path.cwd()), split_lists=True)
+        file = YamlFile(source, relative(source), split_lists=True)
         name = relative(source, self._root)
-        self.files[name] = hashlib.sha256(file.data).hexdigest()
-        for index, line, value in file.items(self._problems):
+        self.files[name] = file.digest
+        for index, line, value in file.items(self._problems, self._ahead):
             yield Node(value, Origin(file.name, file, index, line)), Source(name, line)
 
     def _validate(self, node: Node, source: Source) -> LoadedCase:
@@ -93,7 +97,9 @@ class Loader:
         # Results and journals hold the case as it was understood, not as it was spelt.
         case.__dict__["runner"] = runner
         if fixture is not None:
-            case.__dict__["fixture"] = fixture.model_dump(mode="json", exclude_unset=True)
+            case.__dict__["fixture"] = fixture.__pydantic_serializer__.to_python(
+                fixture, mode="json", exclude_unset=True
+            )
         return LoadedCase(case, source, node, fixture, checks)
 
     def _runner(self, node: Node) -> str:

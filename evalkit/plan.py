@@ -10,10 +10,13 @@ from evalkit.driver import Fixture, Question, Target
 from evalkit.expectations import Check
 from evalkit.loader import LoadedCase, Loader
 from evalkit.model import Case
+from evalkit.paths import relative
 from evalkit.plugins import Plugins
 from evalkit.problems import LoadError, Problems, describe
-from evalkit.project import BUNDLED_TARGET, PROJECT_FILE, Project, bundled_target, refuse_stand_in
-from evalkit.results import BUILT_IN, Source, relative
+from evalkit.project import BUNDLED_TARGET, Project, bundled_target, refuse_stand_in
+from evalkit.projectfile import PROJECT_FILE
+from evalkit.readahead import ReadAhead
+from evalkit.results import BUILT_IN, Source
 from evalkit.selection import Selection
 from evalkit.validation import Invalid, Node, Origin
 
@@ -45,6 +48,7 @@ def make_plan(
     problems: Problems,
     given: Sequence[Path | Case],
     selection: Selection,
+    ahead: ReadAhead,
     *,
     builtin: bool,
     target: str | None,
@@ -62,7 +66,7 @@ def make_plan(
     elif builtin or project.node is None:
         default, project.targets[BUNDLED_TARGET] = BUNDLED_TARGET, bundled_target(plugins)
 
-    loader = Loader(project.root, plugins, problems, selection.excluded)
+    loader = Loader(project.root, plugins, problems, selection.excluded, ahead)
     binder = _Binder(project, plugins, default)
     planned, total = [], 0
     for total, loaded in enumerate(loader.load(sources), start=1):
@@ -118,9 +122,9 @@ class _Binder:
         name = self._default
         if case.target is not None:
             name = Node(case.target, node.origin, ("target",)).choose("target", self._project.targets)
-        only_for = [
+        only_for = case.only_for and [
             Node(kind, node.origin, ("onlyFor", index)).choose("target type", self._plugins.targets)
-            for index, kind in enumerate(case.only_for or ())
+            for index, kind in enumerate(case.only_for)
         ]
         if not selected:
             return None

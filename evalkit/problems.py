@@ -1,15 +1,14 @@
 """What is wrong with the input, and where."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from evalkit.text import one_line
 
 _MOST_CHOICES_LISTED = 12
 
 
-@dataclass(frozen=True, slots=True)
-class Problem:
+class Problem(NamedTuple):
     message: str
     file: str | None = None
     line: int | None = None

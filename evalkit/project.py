@@ -1,44 +1,22 @@
-"""Finds and reads evalkit.yaml, and keeps the built-in gate from standing in for a team's own."""
+"""Reads evalkit.yaml, and keeps the built-in gate from standing in for a team's own."""
 
-import hashlib
 import os
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from evalkit.driver import Target
 from evalkit.model import Config
+from evalkit.paths import relative
 from evalkit.plugins import Plugins
-from evalkit.problems import LoadError, Problem, Problems, closest
-from evalkit.results import relative
+from evalkit.problems import LoadError, Problems
+from evalkit.projectfile import PROJECT_FILE, find_project_file
 from evalkit.validation import Node, Origin
 from evalkit.yamlfile import YamlFile
 
-PROJECT_FILE = "evalkit.yaml"
 BUNDLED_TARGET = "guardrails"
 
-_CONFIG_NAME = re.compile(r"\.?(.+?)(?:\.config)?(?:\.(?:ya?ml|toml))+(?:\.txt)?", re.IGNORECASE)
 _EXAMPLE = "cases: [evals], target: guard, targets: {guard: {type: hook, protocol: ..., command: ...}}"
-
-
-def find_project_file(folder: Path) -> Path | None:
-    for ancestor in (folder, *folder.parents):
-        names = _listing(ancestor)
-        if PROJECT_FILE in names:
-            return ancestor / PROJECT_FILE
-        for name in names:
-            if (match := _CONFIG_NAME.fullmatch(name)) and closest(match[1], ["evalkit"], cutoff=0.85):
-                message = f"is not read; rename it to {PROJECT_FILE}"
-                raise LoadError(Problem(message, relative(ancestor / name, Path.cwd())))
-    return None
-
-
-def _listing(folder: Path) -> list[str]:
-    try:
-        return os.listdir(folder)  # noqa: PTH208
-    except OSError:
-        return [PROJECT_FILE] if os.access(folder / PROJECT_FILE, os.F_OK) else []
 
 
 @dataclass
@@ -60,8 +38,8 @@ def load_project(given: Config | Path | None, root: Path, plugins: Plugins, prob
     if isinstance(given, Config):
         node, files = Node(given.model_dump(exclude_unset=True), Origin("config")), {}
     else:
-        file = YamlFile(given, relative(given, Path.cwd()))
-        node, files = _only_document(file, problems), {given.name: hashlib.sha256(file.data).hexdigest()}
+        file = YamlFile(given, relative(given))
+        node, files = _only_document(file, problems), {given.name: file.digest}
     config = node.parse(Config)
     for index, module in enumerate(config.plugins):
         try:
@@ -109,16 +87,15 @@ def _parse_target(node: Node, plugins: Plugins) -> Target:
 
 def refuse_stand_in(folders: Iterable[Path], plugins: Plugins) -> None:
     """With no project file in use, refuse folders that have a project or an agent of their own."""
-    here = Path.cwd()
     for folder in folders:
         if found := find_project_file(folder):
-            name = relative(found, here)
+            name = relative(found)
             raise LoadError(f"these cases belong to {name}; run from its folder, or pass --config {name}")
         for ancestor in _within_project(folder):
             for marker in plugins.agent_files:
                 if os.access(ancestor / marker, os.F_OK):
                     raise LoadError(
-                        f"{relative(ancestor / marker, here)} configures an agent, but there is no "
+                        f"{relative(ancestor / marker)} configures an agent, but there is no "
                         f"{PROJECT_FILE}, so only evalkit's own guardrails would be tested. "
                         f"Write one that names your cases and target ({_EXAMPLE}), or pass --builtin"
                     )

@@ -1,6 +1,5 @@
 """What a run produces. Plain data, the same whether it has just finished or was read from a journal."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import Any, Literal, NamedTuple, TextIO
 from evalkit.driver import Observation
 from evalkit.grading import Unmet, Verdict
 from evalkit.model import Case
+from evalkit.paths import relative
 
 BUILT_IN = "built-in"
 EXIT_RED = 1
@@ -131,16 +131,9 @@ class Run:
         return f"{relative(self.root / file, start) if start and start != self.root else file}:{line}"
 
 
-def relative(path: Path, start: Path) -> str:
-    """The shorter of the relative and the absolute spelling."""
-    return min(
-        Path(os.path.relpath(path, start)).as_posix(), Path(os.path.normpath(path)).as_posix(), key=len
-    )
-
-
 @dataclass(frozen=True)
 class Reporter:
     filename: str
     write: Callable[[Run, TextIO], None]
     signature: str | None = None
-    """How the file always starts. It tells an earlier report, which a failed load removes, from a user's file."""
+    """How the file starts, which tells an earlier report, removed by a failed load, from a user's file."""

@@ -1,7 +1,6 @@
 """Puts questions to their targets in parallel lanes, and hands back each observation as it arrives."""
 
 import math
-import os
 import threading
 import time
 from collections import deque
@@ -13,7 +12,7 @@ from typing import NamedTuple, Self
 
 from evalkit.driver import Context, Observation, Question, Target
 from evalkit.problems import describe
-from evalkit.process import Children
+from evalkit.process import Children, cores
 
 _POLL_SECONDS = 0.05
 _CLEAN_UP_SECONDS = 2.0
@@ -26,10 +25,6 @@ class Answer(NamedTuple):
     ticket: int
     observation: Observation
     seconds: float
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Scheduler:
@@ -108,7 +103,9 @@ class Scheduler:
         except BaseException as error:  # sys.exit() in a driver must not end a lane in silence
             fault = f"crashed: {describe(error)}"
         # Blaming one question each time round is what makes a broken driver finish.
-        if taken or next(asking, None):
+        if not taken:
+            next(asking, None)
+        if taken:
             failure = Observation.failed(f"The {target.type} driver {fault}")
             self._answers.put(Answer(taken.popleft()[0], failure, time.perf_counter() - started))
             queue.extendleft(reversed(taken))

@@ -11,12 +11,12 @@ from referencing.jsonschema import specification_with
 from evalkit.expectations import Predicate
 from evalkit.problems import unknown
 
-_ANNOTATIONS = frozenset(
-    "$schema $id $anchor $dynamicAnchor $comment $defs definitions title description default examples "
-    "deprecated readOnly writeOnly".split()
-)
+_ANNOTATIONS = {
+    *("$schema", "$id", "$anchor", "$dynamicAnchor", "$comment", "$defs", "definitions"),
+    *("title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly"),
+}
 # Read by `if` and `contains`, so jsonschema does not list them.
-_DEPENDENT_KEYWORDS = frozenset({"then", "else", "minContains", "maxContains"})
+_DEPENDENT_KEYWORDS = {"then", "else", "minContains", "maxContains"}
 
 
 def compile_schema(schema: dict[str, Any]) -> Predicate:

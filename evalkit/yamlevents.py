@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from sys import intern
 from typing import Any
 
 import yaml
-from yaml.cyaml import CParser
+from yaml._yaml import CParser
 
 MAX_BYTES = 64 * 2**20
 MAX_DEPTH = 64
@@ -68,7 +69,7 @@ def items(
             if key is _AWAITING_KEY and event.anchor is None:
                 if value in container:
                     report(f'duplicate key "{value}"', event.start_mark.line + 1)
-                key = value
+                key = value if spelled else intern(value)
                 continue
             if value[:1] in _TYPED_STARTS and event.implicit[0] and not spelled:
                 value = _typed(value)

@@ -1,8 +1,10 @@
 """A YAML file, read quickly, that can go back for the line and spelling of any value."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ import yaml
 
 from evalkit import yamlevents
 from evalkit.problems import LoadError, Problem, Problems
+from evalkit.readahead import ReadAhead
 from evalkit.yamlevents import MAX_BYTES, Refused, Spelled
 
 KeyPath = Sequence[str | int]
@@ -37,8 +40,9 @@ class YamlFile:
             raise LoadError(Problem(f"cannot be read: {error.strerror}", name)) from None
         if len(self.data) > MAX_BYTES:
             raise LoadError(Problem(f"is larger than {MAX_BYTES // 2**20} MiB; split it", name))
+        self.digest = hashlib.sha256(self.data).hexdigest()
 
-    def items(self, problems: Problems) -> Iterator[tuple[int, int, Any]]:
+    def items(self, problems: Problems, ahead: ReadAhead | None = None) -> Iterator[tuple[int, int, Any]]:
         """Yield the index, line and value of each item that is not empty."""
 
         def report(message: str, line: int) -> None:
@@ -46,9 +50,15 @@ class YamlFile:
                 message += "; is a --- line missing between two cases?"
             problems.found.append(self.problem(message, line))
 
-        parsed = yamlevents.items(self.data, report, split_lists=self._split_lists)
+        def parsed() -> Iterator[tuple[int, Any]]:
+            done = (yield from ahead.items(self.digest)) if ahead else 0
+            if done is not None:
+                yield from islice(
+                    yamlevents.items(self.data, report, split_lists=self._split_lists), done, None
+                )
+
         try:
-            for index, (line, value) in enumerate(parsed):
+            for index, (line, value) in enumerate(parsed()):
                 if value is not None:
                     yield index, line, value
         except Refused as error:

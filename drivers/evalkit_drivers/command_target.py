@@ -11,7 +11,7 @@ from evalkit_drivers.workers import WorkerTarget
 
 class CommandTarget(WorkerTarget):
     # One at a time, so that a crash is blamed on the right case however the worker buffers.
-    batch_size: ClassVar[int] = 1
+    window_size: ClassVar[int] = 1
 
     command: str = Field(min_length=1, description="A shell command, run in the project's folder.")
     functions: Names = Field(default=[], description="The names that `call` cases may use.")

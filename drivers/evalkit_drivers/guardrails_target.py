@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import ClassVar
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from evalkit import Context, Fixture, Invalid, Observation, Question, Target
 from evalkit.guardrails import Policy, Rule, RuleError, catastrophe
@@ -26,7 +26,7 @@ def _parsed(rules: Sequence[PermissionRule] | None, *path: str) -> list[Rule]:
 class GuardrailsTarget(Target):
     answers: ClassVar[Sequence[type[Fixture]]] = (DecisionFixture, CatastrophicFixture)
 
-    rules: list[PermissionRule] = []
+    rules: list[PermissionRule] = Field(default=[], description="A case's own rules are added to these.")
     mode: Mode = "default"
 
     @field_validator("rules")

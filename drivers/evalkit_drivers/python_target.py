@@ -26,7 +26,7 @@ Reference = Annotated[str, AfterValidator(_reference)]
 
 
 class PythonTarget(WorkerTarget):
-    batch_size: ClassVar[int] = 500
+    window_size: ClassVar[int] = 1000
 
     decide: Reference | None = Field(default=None, description="module:function, given tool and input.")
     catastrophic: Reference | None = Field(default=None, description="module:function, given a command.")

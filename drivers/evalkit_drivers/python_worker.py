@@ -131,7 +131,7 @@ def main() -> None:
     faulthandler.enable()
     # Python trusts bytecode whose source has the same size and second, and would run the code before an edit.
     sys.dont_write_bytecode = True
-    here = os.path.dirname(os.path.realpath(__file__))  # noqa: PTH120 - pathlib is slow to import
+    here = os.path.dirname(os.path.realpath(__file__))
     sys.path[:] = [*settings["path"], *(folder for folder in sys.path if folder != here)]
     encode = json.JSONEncoder(default=plain, allow_nan=False).encode
 
@@ -152,7 +152,7 @@ def main() -> None:
 
     stdout = Stdout()
     if not settings["allowStdout"]:
-        sys.stdout = io.TextIOWrapper(stdout, "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
+        sys.stdout = io.TextIOWrapper(stdout, "utf-8", "backslashreplace", write_through=True)
     for line in requests:
         for request in json.loads(line):
             reply = worker.answer(request)

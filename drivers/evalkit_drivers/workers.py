@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import count, islice
+from itertools import islice
 from typing import Any, ClassVar, Literal
 
 from pydantic import Field
@@ -28,6 +28,7 @@ from evalkit_drivers.policy import CallFixture, CatastrophicFixture, DecisionFix
 _MOST_SILENT_STARTS = 5
 _EXIT_SECONDS = 1.0
 _STDERR_LINES = 12
+_decode = json.JSONDecoder().decode
 
 
 class WorkerFault(Exception):
@@ -36,12 +37,12 @@ class WorkerFault(Exception):
 
 class WorkerTarget(Target):
     answers: ClassVar[Sequence[type[Fixture]]] = (DecisionFixture, CatastrophicFixture, CallFixture)
-    batch_size: ClassVar[int]
+    window_size: ClassVar[int]
 
     accepts: list[Literal["mode", "rules"]] = Field(
         default=[], description="The optional parts of a decision fixture that the code honours."
     )
-    env: dict[str, str] = {}
+    env: dict[str, str] = Field(default={}, description="Added to the environment.")
 
     @abstractmethod
     def function_names(self) -> Collection[str]: ...
@@ -94,15 +95,21 @@ class WorkerTarget(Target):
         self, worker: Child, waiting: deque[Question], questions: Iterator[Question], share: int
     ) -> Iterator[Observation]:
         """On a fault, the question at fault is the first one left in `waiting`."""
-        sent, read = count(1), count(1)
+        window = min(self.window_size, share)
+        sent = answered = 0
         while True:
-            waiting += islice(questions, max(0, min(self.batch_size, share) - len(waiting)))
+            # Topped up when half is answered, so that the worker is never left idle.
+            if sent - answered <= window // 2:
+                waiting += islice(questions, max(0, window - len(waiting)))
+                unsent = enumerate(islice(waiting, sent - answered, None), start=sent + 1)
+                if requests := [_request(number, question.fixture) for number, question in unsent]:
+                    worker.send(self.frame(requests))
+                    sent += len(requests)
             if not waiting:
                 break
-            worker.send(self.frame([_request(next(sent), question.fixture) for question in waiting]))
-            while waiting:
-                reply = read_reply(worker, next(read), waiting[0].timeout)
-                yield _observation(waiting.popleft().fixture, reply)
+            answered += 1
+            reply = read_reply(worker, answered, waiting[0].timeout)
+            yield _observation(waiting.popleft().fixture, reply)
         # Give it a moment to end by itself, and write its coverage data, say.
         worker.send(b"", last=True)
         with suppress(TimeoutError, TooMuchOutput):
@@ -131,7 +138,7 @@ def read_reply(worker: Child, number: int, timeout: float) -> dict[str, Any]:
     except TooMuchOutput as error:
         raise WorkerFault(f"The target {error}.") from None
     try:
-        reply = json.loads(line.decode())
+        reply = _decode(line.decode())
     except (ValueError, RecursionError):
         reply = None
     if not isinstance(reply, dict) or reply.get("id") != number:

@@ -9,9 +9,10 @@ from typing import TextIO
 
 import click
 
+from evalkit.paths import relative
 from evalkit.problems import Problem
 from evalkit.reporters import github, wording
-from evalkit.results import BUILT_IN, Run, relative, tally
+from evalkit.results import BUILT_IN, Run, tally
 from evalkit.text import count, one_line
 
 _COLOURS = {"fail": "red", "error": "red", "inconclusive": "yellow"}

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import click
 
+from evalkit.paths import relative
 from evalkit.problems import Problem
 from evalkit.reporters import wording
-from evalkit.results import Run, relative
+from evalkit.results import Run
 from evalkit.text import one_line
 
 # GitHub shows only the first ten errors of a step; the console report has them all.

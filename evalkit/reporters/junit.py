@@ -1,15 +1,18 @@
 """junit.xml: a suite for each category. All text goes through `one_line`, so it is valid whatever it was."""
 
 from collections import Counter
+from html import escape
 from typing import TextIO
-from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 from evalkit.reporters import wording
 from evalkit.results import Reporter, Result, Run
 from evalkit.text import one_line
 
-_DECLARATION = '<?xml version="1.0" encoding="utf-8"?>\n'
-_COUNTED_AS = {"failure": "failures", "error": "errors", "skipped": "skipped"}
+_START = '<?xml version="1.0" encoding="utf-8"?>\n<testsuites name="evalkit"'
+
+
+def _xml(text: str) -> str:
+    return escape(one_line(text))
 
 
 def _outcome(result: Result) -> str | None:
@@ -20,61 +23,52 @@ def _outcome(result: Result) -> str | None:
     return "error" if result.is_red else "skipped"
 
 
+def _counts(outcomes: Counter[str | None], seconds: float) -> str:
+    return (
+        f'tests="{outcomes.total()}" failures="{outcomes["failure"]}" errors="{outcomes["error"]}" '
+        f'skipped="{outcomes["skipped"]}" time="{seconds:.3f}"'
+    )
+
+
 def write(run: Run, out: TextIO) -> None:
-    root = Element("testsuites", name="evalkit")
+    properties = (
+        f'<properties><property name="corpus" value="{_xml(wording.corpus(run))}"/>'
+        f'<property name="targets" value="{_xml(wording.targets(run))}"/></properties>\n'
+    )
+
+    def open_suite(name: str, counts: str) -> None:
+        out.write(f'<testsuite name="{name}" {counts} timestamp="{run.started[:-1]}">\n{properties}')
+
+    # Without a case of its own, a reader of this file alone would take a part of the gate for the whole.
+    cut_short = wording.cut_short(run)
+    unfinished: Counter[str | None] = Counter(["error"] if cut_short else [])
+    out.write(f"{_START} {_counts(Counter(map(_outcome, run.results)) + unfinished, run.seconds)}>\n")
+    files = {file: _xml(file) for file in {result.source.file for result in run.results} if file}
     for category, results in run.by_category().items():
-        suite = _suite(root, run, one_line(category))
+        suite = _xml(category)
+        open_suite(suite, _counts(Counter(map(_outcome, results)), sum([each.seconds for each in results])))
         for result in results:
-            _add_case(suite, run, result)
-        _count(suite, sum(result.seconds for result in results))
-    if message := wording.cut_short(run):
-        # Otherwise a reader of this file alone would take the cases that finished for the whole gate.
-        suite = _suite(root, run, "evalkit")
-        SubElement(
-            SubElement(suite, "testcase", name="run finished", classname="evalkit"), "error", message=message
-        )
-        _count(suite, 0)
-    for total in ("tests", *_COUNTED_AS.values()):
-        root.set(total, str(sum(int(suite.attrib[total]) for suite in root)))
-    root.set("time", f"{run.seconds:.3f}")
-    out.write(_DECLARATION)
-    ElementTree(root).write(out, encoding="unicode")
-    out.write("\n")
+            file, line = result.source
+            place = f' file="{files[file]}" line="{line}"' if file else ""
+            out.write(
+                f'<testcase name="{escape(wording.title(run, result))}" classname="{suite}"{place} '
+                f'time="{result.seconds:.3f}">{_body(run, result)}</testcase>\n'
+            )
+        out.write("</testsuite>\n")
+    if cut_short:
+        open_suite("evalkit", _counts(unfinished, 0))
+        error = f'<error message="{_xml(cut_short)}"/>'
+        out.write(f'<testcase name="run finished" classname="evalkit">{error}</testcase>\n</testsuite>\n')
+    out.write("</testsuites>\n")
 
 
-def _suite(root: Element, run: Run, name: str) -> Element:
-    suite = SubElement(root, "testsuite", name=name, timestamp=run.started.removesuffix("Z"))
-    properties = SubElement(suite, "properties")
-    SubElement(properties, "property", name="corpus", value=wording.corpus(run))
-    SubElement(properties, "property", name="targets", value=wording.targets(run))
-    return suite
-
-
-def _add_case(suite: Element, run: Run, result: Result) -> None:
-    attributes = {
-        "name": wording.title(run, result),
-        "classname": suite.attrib["name"],
-        "time": f"{result.seconds:.3f}",
-    }
-    if result.source.file:
-        attributes["file"], attributes["line"] = one_line(result.source.file), str(result.source.line)
-    case = SubElement(suite, "testcase", attributes)
+def _body(run: Run, result: Result) -> str:
+    if result.verdict == "pass":
+        return f"<system-out>Known gap: {_xml(wording.gap(result))}</system-out>" if result.is_finding else ""
     if result.skipped is not None:
-        SubElement(case, "skipped", message=one_line(result.skipped))
-    elif outcome := _outcome(result):
-        detail = SubElement(case, outcome, type=result.verdict, message=wording.headline(result))
-        detail.text = "\n".join([one_line(run.place(result)), *wording.details(result)])
-    elif result.case.known_gap:
-        SubElement(case, "system-out").text = f"Known gap: {wording.gap(result)}"
+        return f'<skipped message="{_xml(result.skipped)}"/>'
+    tag, text = _outcome(result), "\n".join(map(_xml, [run.place(result), *wording.details(result)]))
+    return f'<{tag} type="{result.verdict}" message="{_xml(wording.headline(result))}">{text}</{tag}>'
 
 
-def _count(suite: Element, seconds: float) -> None:
-    cases = suite[1:]
-    outcomes = Counter([case[0].tag for case in cases if len(case)])
-    suite.set("tests", str(len(cases)))
-    for tag, attribute in _COUNTED_AS.items():
-        suite.set(attribute, str(outcomes[tag]))
-    suite.set("time", f"{seconds:.3f}")
-
-
-REPORTER = Reporter("junit.xml", write, signature=f'{_DECLARATION}<testsuites name="evalkit"')
+REPORTER = Reporter("junit.xml", write, signature=_START)
