@@ -6,10 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 
+from .commands import Command, Script
+from .folders import locate
 from .launchers import FIND_ACTIONS
 from .paths import Workspace
 from .programs import has_option, split_options
-from .shell import Command, Script, locate, read_script
+from .shell import read_script
 from .tokens import HOME, UNKNOWN, Word, display
 from .wildcards import glob_matches
 
@@ -105,6 +107,8 @@ def _whole_trees_found(find: Command) -> list[Word]:
     texts = [text for text in find.texts[1:] if text not in ("-H", "-L", "-P", "-E", "-x", "--")]
     starts = list(takewhile(lambda text: not text.startswith("-") and text not in ("(", "!"), texts))
     tests = list(takewhile(lambda text: text not in ("-delete", *FIND_ACTIONS), texts[len(starts) :]))
+    # After `-o` the action gets whatever the earlier tests did not pick.
+    tests = list(takewhile(lambda text: text not in ("-o", "-or"), reversed(tests)))[::-1]
     for before, test, value in zip(["", *tests], tests, [*tests[1:], ""], strict=False):
         if _FIND_FILTER.fullmatch(test) and before not in ("!", "-not") and value != "*":
             return []

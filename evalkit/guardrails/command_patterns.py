@@ -3,11 +3,11 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 
+from .commands import Command
 from .hazards import hazardous_words
 from .lexer import tokenize
 from .limits import Reading
 from .programs import git_subcommand_index, program_name, split_options, trusted_name
-from .shell import Command
 from .tokens import UNKNOWN, Simple
 from .wildcards import Match, pieces_match
 

@@ -5,8 +5,8 @@ A wildcard in an allow rule never covers one of these; the rule has to spell it 
 
 import re
 
+from .commands import Command
 from .programs import git_subcommand_index
-from .shell import Command
 from .tokens import UNKNOWN
 
 _STEERING_VARIABLE = re.compile(

@@ -3,9 +3,10 @@
 import getopt
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
-from .limits import Unreadable
+from .limits import Reading, Unreadable
 from .programs import SHELLS, program_name
 from .tokens import UNKNOWN, Word, display
 
@@ -82,13 +83,13 @@ _WRAPPERS["gtimeout"] = _WRAPPERS["timeout"]
 _NOT_HARMLESS_WITH = {"time": {"-o", "--output"}, "exec": {"-a"}, "env": {"-C", "--chdir"}}
 
 
-def launch_of(words: Sequence[Word]) -> Launch | None:
-    """What the command runs in turn, if anything. Raises Unreadable when that cannot be told."""
+def launch_of(words: Sequence[Word], reading: Reading) -> Launch | None:
+    """What the command runs in turn, if anything. Raises Unreadable when there is not even a guess."""
     name, arguments = program_name(words[0].text), words[1:]
     if name in _WRAPPERS:
-        return _wrapper(name, arguments)
+        return _wrapper(name, arguments, reading)
     if name in SHELLS:
-        return _shell(name, arguments)
+        return _shell(name, arguments, reading)
     if name == "find":
         return _find(arguments)
     if arguments and arguments[0].text == "--":
@@ -104,7 +105,9 @@ def launch_of(words: Sequence[Word]) -> Launch | None:
     return None
 
 
-def _split_options(name: str, arguments: Sequence[Word]) -> tuple[dict[str, Word], Sequence[Word]]:
+def _split_options(
+    name: str, arguments: Sequence[Word], reading: Reading
+) -> tuple[dict[str, Word], Sequence[Word]]:
     """A wrapper's leading options, and the words after them."""
     wrapper = _WRAPPERS[name]
     texts = [word.text for word in arguments[:_MAX_OPTIONS]]
@@ -114,25 +117,27 @@ def _split_options(name: str, arguments: Sequence[Word]) -> tuple[dict[str, Word
     try:
         options, rest = getopt.getopt(texts, wrapper.short, [*wrapper.long.split(), "help", "version"])
     except getopt.GetoptError as error:
-        raise Unreadable(f"gives {name} the option `{display(error.opt)}`, whose effect is unknown") from None
+        reading.distrust(f"gives {name} the option `{display(error.opt)}`, whose effect is unknown")
+        # Guess that no option takes a value, so that a deny rule still has something to see.
+        options, rest = [], list(dropwhile(lambda text: text.startswith("-"), texts))
     used = len(texts) - len(rest)
     if used == _MAX_OPTIONS:
         raise Unreadable(f"gives {name} too many options")
-    _require_fixed_count(name, arguments[: used + wrapper.operands])
+    _require_fixed_count(name, arguments[: used + wrapper.operands], reading)
     substitutions = tuple(script for word in arguments[:used] for script in word.substitutions)
     return {option: Word(value, substitutions=substitutions) for option, value in options}, arguments[used:]
 
 
-def _require_fixed_count(name: str, words: Sequence[Word]) -> None:
+def _require_fixed_count(name: str, words: Sequence[Word], reading: Reading) -> None:
     if any(word.splits for word in words):
-        raise Unreadable(f"gives {name} an unquoted expansion, which could name another program")
+        reading.distrust(f"gives {name} an unquoted expansion, which could name another program")
 
 
-def _wrapper(name: str, arguments: Sequence[Word]) -> Launch | None:
+def _wrapper(name: str, arguments: Sequence[Word], reading: Reading) -> Launch | None:
     wrapper = _WRAPPERS[name]
-    options, rest = _split_options(name, arguments)
+    options, rest = _split_options(name, arguments, reading)
     if wrapper is _SWITCH_USER and not _value(options, "-u", "--user"):
-        return _switch_user(name, options, rest)
+        return _switch_user(name, options, rest, reading)
     rest = rest[wrapper.operands :]
     if name == "command" and _value(options, "-v", "-V"):
         return None
@@ -142,7 +147,7 @@ def _wrapper(name: str, arguments: Sequence[Word]) -> Launch | None:
         start = next(
             (i for i, word in enumerate(rest) if "=" not in word.text and word.text != "-"), len(rest)
         )
-        _require_fixed_count(name, rest[:start])
+        _require_fixed_count(name, rest[:start], reading)
         rest = rest[start:]
     if not rest:
         opens_shell = name in ("chroot", "unshare", "pkexec") or (
@@ -172,10 +177,10 @@ def _env_split_string(split: Word, rest: Sequence[Word]) -> Launch:
     return Launch([[Word("env"), *words, *rest]], harmless=True)
 
 
-def _switch_user(name: str, options: dict[str, Word], rest: Sequence[Word]) -> Launch:
+def _switch_user(name: str, options: dict[str, Word], rest: Sequence[Word], reading: Reading) -> Launch:
     # su takes options after `-` and after the user's name too.
     for _ in range(2):
-        later, rest = _split_options(name, rest[1:])
+        later, rest = _split_options(name, rest[1:], reading)
         options |= later
     script = _value(options, "-c", "--command", "--session-command")
     return Launch(script=[script]) if script else Launch(runs_input=True)
@@ -190,7 +195,7 @@ def _fill(words: Sequence[Word], placeholder: str) -> list[Word]:
     ]
 
 
-def _shell(name: str, arguments: Sequence[Word]) -> Launch:
+def _shell(name: str, arguments: Sequence[Word], reading: Reading) -> Launch:
     letters, index = "", 0
     harmless = name in ("bash", "sh", "dash", "ash", "zsh", "ksh")
     while index < len(arguments) and (text := arguments[index].text).startswith(("-", "+")):
@@ -208,7 +213,7 @@ def _shell(name: str, arguments: Sequence[Word]) -> Launch:
             values = arguments[index : index + text.lower().count("o")]
             harmless &= all(value.text in ("pipefail", "errexit", "nounset") for value in values)
             index += len(values)
-    _require_fixed_count(name, arguments[:index])
+    _require_fixed_count(name, arguments[:index], reading)
     harmless &= set(letters) <= set("celosuvx")
     operand = arguments[index] if index < len(arguments) else None
     if operand and "c" in letters:

@@ -106,6 +106,9 @@ class _Lexer:
 
     def _operator(self, text: str) -> None:
         self._open_parentheses += (text == "(") - (text == ")")
+        if text == ";" and self._parenthesised and self._heredocs:
+            # bash 5.2 can drop this semicolon, and so join two commands.
+            self._reading.distrust("has a heredoc that cannot be read")
         if text in (";;", ";&", ";;&"):
             self._emit(";;")
             self._case_patterns()
@@ -148,8 +151,11 @@ class _Lexer:
         elif not draft.substitutions and self.scanner.take(_EMPTY_PARENTHESES):
             self._emit("f()", word)
         else:
-            return word == "time" and self.scanner.take(_TIMED_SYNTAX) is not None
+            return word == "time" and not self._follows_pipe() and bool(self.scanner.take(_TIMED_SYNTAX))
         return True
+
+    def _follows_pipe(self) -> bool:
+        return any(isinstance(last, Symbol) and last.text == "|" for last in self.tokens[-1:])
 
     def _next_word(self) -> Draft:
         self.scanner.take(_BLANKS_AND_COMMENT)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from .command_patterns import CommandPattern
+from .commands import Command, Script
 from .domains import DomainPattern
 from .hazards import hazardous_words
 from .paths import PathPattern, Workspace
 from .rules import Rule
-from .shell import Command, Script
 from .shell_paths import redirect_targets
 from .tools import Call, tool_named
 from .wildcards import Match

@@ -82,6 +82,7 @@ class Scanner:
         self.position = position
         self._reading = reading
         self._read_script = read_script
+        self._is_heredoc = False
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         match = pattern.match(self.text, self.position)
@@ -113,7 +114,9 @@ class Scanner:
             elif self.skip("\\"):
                 escaped = self.peek()
                 self.position += len(escaped)
-                draft.add_quoted("" if escaped == "\n" else escaped or "\\")
+                if not escaped:
+                    self._reading.distrust("ends in a backslash")
+                draft.add_quoted(escaped.strip("\n"))
             elif character == "(" and ASSIGNMENT.fullmatch(self.text, start, self.position):
                 self._array(draft)
             elif not self._quotes_or_expansion(draft, quoted=False):
@@ -125,7 +128,7 @@ class Scanner:
 
     def heredoc_body(self) -> Word:
         """The rest of the text, read as the body of a heredoc whose delimiter is not quoted."""
-        draft = Draft()
+        draft, self._is_heredoc = Draft(), True
         self._interpolate(draft, in_heredoc=True)
         return draft.as_one_word()
 
@@ -143,8 +146,12 @@ class Scanner:
                 self.position += 1
         if not self.skip("))"):
             raise Unreadable("has arithmetic that cannot be read")
+        source = self.text[start : self.position]
+        if inner.substitutions and (self._is_heredoc or re.search(r"[`'#\\]|<<|\bcase\b", source)):
+            # bash can lose count of the parentheses, and run the whole of it as a subshell.
+            self._reading.distrust("has arithmetic that cannot be read")
         # bash evaluates a variable's value in turn, and runs any substitution in its subscripts.
-        inner.evaluates |= re.search(r"[A-Za-z_$`]", self.text[start : self.position]) is not None
+        inner.evaluates |= re.search(r"[A-Za-z_$`]", source) is not None
         draft.absorb(inner)
         draft.add_unknown(splits=False)
 

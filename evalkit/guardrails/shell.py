@@ -2,71 +2,20 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
+from .commands import Command, Script, Setting
+from .folders import Folders, destination, enter, merge
 from .launchers import Launch, launch_of
 from .lexer import tokenize
-from .limits import MAX_LENGTH, MAX_PATH_LENGTH, Reading, Unreadable
+from .limits import MAX_LENGTH, Reading, Unreadable
 from .programs import SHELLS, git_subcommand_index, program_name, trusted_name
 from .syntax import Block, Chain, Node, Pipeline, parse
-from .tokens import HOME, UNKNOWN, Redirect, Simple, Word, clean, display
+from .tokens import UNKNOWN, Redirect, Simple, Word, clean, display
 
-# Where a command may be running, relative to where the script began; the likeliest comes first.
-# There can be several because `cd` may fail or be skipped.
-Folders: TypeAlias = tuple[str, ...]
-_MAX_FOLDERS = 6
 _RUNS_IN_THIS_SHELL = frozenset({"builtin", "command", "eval", "time", "trap", "source", "."})
-
-
-class Setting(NamedTuple):
-    """What surrounds a command."""
-
-    folders: Folders
-    launcher: Command | None = None
-    input_text: str | None = None  # from a heredoc or here-string
-    input_from: Sequence[Command] = ()  # through a pipe or a substitution
-    has_input_file: bool = False
-    is_captured: bool = False  # its output goes to another command
-    is_concurrent: bool = False
-    function_name: str | None = None
-
-
-class Command:
-    """One program with its arguments. Leading assignments count as a launcher whose name is empty."""
-
-    __slots__ = ("code_from", "harmless", "name", "setting", "texts", "words", "wrapped")
-
-    def __init__(self, name: str, words: Sequence[Word], setting: Setting) -> None:
-        self.name = name
-        self.words = words
-        self.texts = [word.text for word in words]
-        self.setting = setting
-        self.harmless = False  # it adds nothing to what it runs
-        self.wrapped: list[Word] = []  # the arguments that are listed again as commands of their own
-        self.code_from: Sequence[Command] = ()  # it runs their output
-
-    def own_words(self) -> list[Word]:
-        """The arguments, or assignments, that are not handed on to another command."""
-        wrapped = set(map(id, self.wrapped))
-        return [word for word in self.words[bool(self.name) :] if id(word) not in wrapped]
-
-    def launchers(self) -> list[Command]:
-        """The commands that this one runs under, innermost first."""
-        launcher = self.setting.launcher
-        return [launcher, *launcher.launchers()] if launcher else []
-
-    def __str__(self) -> str:
-        return display(" ".join(self.texts))
-
-
-class Script(NamedTuple):
-    commands: list[Command]
-    redirects: list[tuple[Redirect, Folders]]  # to and from files
-    evaluates: bool  # some expansion assigns a variable or treats one's value as code
-    doubt: str | None  # why the lists may be incomplete; it completes "The command ..."
 
 
 class _Outcome(NamedTuple):
@@ -85,30 +34,6 @@ def read_script(text: str, folder: str = ".") -> Script:
     walker = _Walker(reading)
     walker.walk_text(cleaned.replace("\r\n", "\n"), Setting((folder,)))
     return Script(walker.commands, walker.redirects, walker.evaluates, reading.doubt)
-
-
-def locate(folder: str, path: str) -> str:
-    """The path as seen from where the script began. `..` is kept, since it may follow a symlink."""
-    return path if folder == "." or path.startswith(("/", HOME, UNKNOWN)) else posixpath.join(folder, path)
-
-
-def _merge(*groups: Folders) -> Folders:
-    folders = tuple(dict.fromkeys(folder for group in groups for folder in group))
-    return folders if len(folders) <= _MAX_FOLDERS else (*folders[: _MAX_FOLDERS - 1], UNKNOWN)
-
-
-def _enter(folders: Folders, target: str) -> Folders:
-    paths = (locate(folder, target) for folder in folders)
-    return _merge(tuple(path if len(path) <= MAX_PATH_LENGTH else UNKNOWN for path in paths))
-
-
-def _destination(command: Command) -> str:
-    operands = [word for word in command.words[1:] if not re.fullmatch(r"-[LPe@]+|--", word.text)]
-    if command.name == "cd" and not operands:
-        return HOME
-    if len(operands) != 1 or operands[0].is_glob or operands[0].text.startswith(("-", "+")):
-        return UNKNOWN
-    return operands[0].text
 
 
 def _printed_text(command: Command) -> str | None:
@@ -153,11 +78,11 @@ class _Walker:
         for operator, node in chain.links:
             if operator == "&&":
                 last = self._walk(node, setting._replace(folders=outcome.on_success))
-                outcome = _Outcome(last.on_success, _merge(last.regardless, outcome.regardless))
+                outcome = _Outcome(last.on_success, merge(last.regardless, outcome.regardless))
             else:
                 last = self._walk(node, setting._replace(folders=outcome.regardless))
                 outcome = _Outcome(
-                    _merge(outcome.on_success, last.on_success), _merge(outcome.regardless, last.regardless)
+                    merge(outcome.on_success, last.on_success), merge(outcome.regardless, last.regardless)
                 )
         return outcome
 
@@ -170,7 +95,7 @@ class _Walker:
             folders = self._walk(stage, stage_setting._replace(is_captured=is_captured)).regardless
             upstream = [*setting.input_from, *self.commands[start:]]
             stage_setting = stage_setting._replace(input_text=None, input_from=upstream)
-        folders = _merge(setting.folders, folders)
+        folders = merge(setting.folders, folders)
         return _Outcome(folders, folders)
 
     def _block(self, block: Block, outer: Setting) -> _Outcome:
@@ -191,7 +116,7 @@ class _Walker:
                 (redirect, (*places, UNKNOWN)) for redirect, places in self.redirects[first_redirect:]
             ]
             self._moves_later |= block.kind == "function" and folders != outer.folders
-            folders = folders if folders == outer.folders else _merge(folders, (UNKNOWN,))
+            folders = folders if folders == outer.folders else merge(folders, (UNKNOWN,))
         return _Outcome(folders, folders)
 
     def _simple(self, simple: Simple, outer: Setting) -> _Outcome:
@@ -250,15 +175,15 @@ class _Walker:
             command.code_from = self._producers([program])
             raise Unreadable("runs a program whose name is not known until it runs")
         if command.name in ("cd", "pushd", "popd"):
-            moved = _enter(setting.folders, _destination(command))
+            moved = enter(setting.folders, destination(command.name, words[1:]))
             # `./cd` and `CD` are programs, which cannot move the shell.
-            surely = moved if program.text == command.name else _merge(moved, setting.folders)
-            return _Outcome(surely, _merge(moved, setting.folders))
+            surely = moved if program.text == command.name else merge(moved, setting.folders)
+            return _Outcome(surely, merge(moved, setting.folders))
         if command.name == "git":
             options = command.texts[: git_subcommand_index(command.texts)]
             if any(text.lower().startswith(("alias.", "--config-env=alias.")) for text in options):
                 raise Unreadable("defines a git alias, which could stand for any command")
-        if launch := launch_of(words):
+        if launch := launch_of(words, self._reading):
             with self._reading:
                 outcome = self._launch(command, launch)
             if command.name in _RUNS_IN_THIS_SHELL:
@@ -268,7 +193,7 @@ class _Walker:
     def _launch(self, command: Command, launch: Launch) -> _Outcome:
         setting = command.setting._replace(launcher=command)
         if launch.folder is not None:
-            setting = setting._replace(folders=_enter(setting.folders, launch.folder))
+            setting = setting._replace(folders=enter(setting.folders, launch.folder))
         outcome = _Outcome(setting.folders, setting.folders)
         for words in launch.commands:
             outcome = self._run(words, setting)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .commands import Command, Script
+from .folders import Folders, locate
 from .limits import MAX_CHARACTERS_READ, MAX_PATH_LENGTH
 from .paths import Workspace
 from .programs import git_subcommand_index
-from .shell import Command, Folders, Script, locate
 from .tokens import HOME, UNKNOWN, Word
 
 _STREAMS = re.compile(r"/dev/(?:null|stdin|stdout|stderr|tty|fd/[012])")

@@ -11,7 +11,6 @@ UNKNOWN = "\ud800"
 HOME = "\ud801"
 
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[[^\]]*\])?\+?=", re.ASCII)
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 class Word(NamedTuple):
@@ -64,7 +63,7 @@ Token: TypeAlias = Simple | Symbol
 
 def clean(text: str) -> str:
     """The text without NULs and lone surrogates."""
-    return _NOT_TEXT.sub("", text)
+    return text.encode(errors="ignore").decode().replace("\0", "")
 
 
 def display(text: str) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from .commands import Script
 from .domains import host_of
 from .limits import MAX_PATH_LENGTH
 from .paths import Workspace
-from .shell import Script, read_script
+from .shell import read_script
 from .shell_paths import NamedPath, named_paths
 from .tokens import clean
 

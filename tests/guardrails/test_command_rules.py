@@ -129,7 +129,7 @@ def test_allow_covers_harmless_dressing(command: str) -> None:
         *("echo x > /etc/x", "echo x >> ~/.bashrc", "echo x > ../x", "echo x > $f", "{ echo x; } >& /etc/x"),
         *("cd /etc && echo x > y", "cd a; echo x > ../y", "echo x > .git/hooks/pre-commit", "> file"),
         *("cd a && for i in 1 2; do echo x > y; cd ..; done", "cat < /dev/tcp/example.com/80"),
-        *("time -o /etc/x git status", "env", "# nothing"),
+        *("time -o /etc/x git status", "echo | time A=1/evil git status", "env", "# nothing"),
     ],
 )
 def test_allow_cannot_be_turned_into_something_else(command: str) -> None:

@@ -91,6 +91,7 @@ def test_commands(text: str, programs: str) -> None:
         *("a\r", "a\0", "a\ud800", "a &\\\n>f b", "a <<\\\n-E\nE\nb\n-E", "a $(b <<E\nE)\nc\nE\n)"),
         *("$a", '"$a"/b', "$(a)", "a*", "a[ #]=1; b", "sudo $a", "timeout $t a", "env --new a", "xargs env"),
         *("eval $a", 'sh -c "a $b"', "bash $a", "a | sh", "a > >(sh)", "xargs -I{} sh -c {}"),
+        *("a b\\", "a $((b $(case c in d) e;; esac)))", "a <<E\n$((b $(c)))\nE", "a $(b <<E && c; d\nE\n)"),
         *("a ${x@P}", "a ${ b; }", "a \"${x:-'$(b)'}\"", "a {x}>f", "git -c alias.p=push p"),
     ],
     ids=ascii,
