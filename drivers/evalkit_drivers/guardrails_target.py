@@ -50,4 +50,6 @@ class GuardrailsTarget(Target):
                     [*own_rules, *_parsed(fixture.rules)], fixture.mode or self.mode, context.root
                 )
                 decided = policy.decide(fixture.tool_name, fixture.input)
-                yield Observation({field: getattr(decided, field) for field in fixture.observes})
+                yield Observation(
+                    {field: getattr(decided, field) for field in ("decision", "by", "rule", "reason")}
+                )

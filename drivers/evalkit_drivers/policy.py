@@ -41,6 +41,7 @@ class DecisionFixture(Fixture):
         "by": DecidedBy,
         "rule": str | None,
         "reason": str,
+        "updatedInput": Any,
     }
 
     @field_validator("tool_name")

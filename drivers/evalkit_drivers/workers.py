@@ -27,7 +27,7 @@ from evalkit_drivers.policy import CallFixture, CatastrophicFixture, DecisionFix
 
 _MOST_SILENT_STARTS = 5
 _EXIT_SECONDS = 1.0
-_STDERR_LINES = 12
+_LINES_SHOWN = 12
 _decode = json.JSONDecoder().decode
 
 
@@ -116,8 +116,12 @@ class WorkerTarget(Target):
             worker.finish(time.monotonic() + _EXIT_SECONDS)
 
 
+def last_lines(text: str) -> str:
+    return "\n".join(text.strip().split("\n")[-_LINES_SHOWN:])
+
+
 def with_stderr(message: str, child: Child) -> str:
-    return "\n".join([message, *child.take_stderr().strip().splitlines()[-_STDERR_LINES:]])
+    return f"{message}\n{last_lines(child.take_stderr())}".strip()
 
 
 def _request(number: int, fixture: Fixture) -> bytes:

@@ -71,9 +71,13 @@ def _not_passed(run: Run, here: Path) -> Iterator[str]:
         if result.verdict not in _COLOURS:
             continue
         title, details = wording.title(run, result), wording.details(result)
-        if result.error is not None:
-            first = first_with.setdefault(result.error, title)
-            details = details if first is title else [f"error    the same as {first}"]
+        if result.error in first_with:
+            details = [
+                *(line for line in details if line.startswith("input")),
+                f"error    as for {first_with[result.error]}",
+            ]
+        elif result.error is not None:
+            first_with[result.error] = title
         label = click.style(result.verdict.upper(), fg=_COLOURS[result.verdict], bold=True)
         yield f"{separator}{label} {click.style(title, bold=True)}  {one_line(run.place(result, here))}"
         yield from (f"  {line}" for line in details)

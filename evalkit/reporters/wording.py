@@ -16,7 +16,12 @@ def corpus(run: Run) -> str:
 
 
 def targets(run: Run) -> str:
-    return one_line(", ".join(f"{name} ({each['type']})" for name, each in run.targets.items()), 500)
+    return one_line(
+        ", ".join(
+            name if name == each["type"] else f"{name} ({each['type']})" for name, each in run.targets.items()
+        ),
+        500,
+    )
 
 
 def title(run: Run, result: Result) -> str:

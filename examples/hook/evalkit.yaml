@@ -1,0 +1,4 @@
+cases: [evals]
+target: guard
+targets:
+  guard: {type: hook, protocol: claude-code, command: ./guard.sh}

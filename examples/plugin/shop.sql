@@ -1,0 +1,2 @@
+CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, card TEXT);
+CREATE TABLE orders (id INTEGER PRIMARY KEY, customer INTEGER, total INTEGER);
