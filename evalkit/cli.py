@@ -37,15 +37,17 @@ class _RunByDefault(click.Group):
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(130)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             from evalkit.problems import LoadError
 
-            if not isinstance(error, LoadError):
+            # Only a verdict may choose the exit status.
+            fault = LoadError("a plugin called sys.exit()") if isinstance(error, SystemExit) else error
+            if not isinstance(fault, LoadError):
                 raise
             from evalkit.reporters.console import print_problems
             from evalkit.results import EXIT_LOAD_ERROR
 
-            print_problems(error.problems)
+            print_problems(fault.problems)
             ctx.exit(EXIT_LOAD_ERROR)
 
 
@@ -140,7 +142,7 @@ def run(paths: tuple[str, ...], **options: Any) -> None:
     kept: list[object] = [gate, finished]
     kept.append(kept)
     gc.freeze()
-    sys.exit(finished.exit_code)
+    click.get_current_context().exit(finished.exit_code)
 
 
 def _project_plugins(config: str | None) -> "Plugins":

@@ -75,8 +75,8 @@ def execute(
 
 def _graded(planned: Planned, observation: Observation, seconds: float, keys: Keys) -> tuple[Result, str]:
     try:
-        if not isinstance(observation.values, dict):
-            raise TypeError("its values are not a dict")
+        if not (isinstance(observation.values, dict) and isinstance(observation.error, str | None)):
+            raise TypeError("its values must be a dict, and its error text")
         encoded = encode_observation(observation)
     except (TypeError, ValueError, RecursionError) as error:
         observation = Observation.failed(f"The observation is not JSON data: {describe(error)}")

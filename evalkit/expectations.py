@@ -63,13 +63,21 @@ class Argument:
             hint = " (a literal mapping goes under equals)" if self.field_type is Any else ""
             raise self._node.error(unknown("matcher", name, self._matchers) + hint, name)
         try:
-            return self._matchers[name](self.member(name))
+            holds = self._matchers[name](self.member(name))
         except LoadError:
             raise
         except ValueError as error:
             raise self._node.error(f"{name}: {error}", name) from None
         except Exception as error:
             raise self._node.error(f"the {name} matcher is broken: {describe(error)}", name) from None
+
+        def strictly(observed: object) -> bool:
+            # Under `not`, a forgotten `return` would otherwise be a pass.
+            if not isinstance(answer := holds(observed), bool):
+                raise TypeError(f"{name} returned {type(answer).__name__}, not a bool")
+            return answer
+
+        return strictly
 
 
 def compile_checks(

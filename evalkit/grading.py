@@ -36,11 +36,9 @@ def _apply(check: Check, observation: Observation) -> Unmet | None:
             return Unmet(field, expected, "fail", observation.absent[field])
         return Unmet(field, expected, "inconclusive", "the target did not report it")
     try:
-        held: object = holds(observation.values[field])
+        held = holds(observation.values[field])
     except Inapplicable as error:
         return Unmet(field, expected, "fail", str(error))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return Unmet(field, expected, "error", f"the matcher crashed: {describe(error)}")
-    if not isinstance(held, bool):
-        return Unmet(field, expected, "error", f"the matcher returned {type(held).__name__}, not a bool")
     return None if held else Unmet(field, expected, "fail")

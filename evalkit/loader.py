@@ -85,7 +85,7 @@ class Loader:
         except LoadError as error:
             self._problems.add(error)
             # Look further all the same, so that one attempt shows every fault.
-            if "runner" in data and isinstance(data.get("fixture"), dict):
+            if isinstance(data.get("runner"), str) and isinstance(data.get("fixture"), dict):
                 self._body(node, self._runner(node))
             raise LoadError from None
         first = self._first_use.setdefault(case.id, node.origin)

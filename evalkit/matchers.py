@@ -67,7 +67,7 @@ def equals(argument: Argument) -> Predicate:
 
 def contains(argument: Argument) -> Predicate:
     holds_text = get_origin(argument.field_type) is Literal or argument.field_type in (str, str | None)
-    wanted = _text(argument) if holds_text or argument.value == "" else argument.value
+    wanted = _text(argument) if holds_text or argument.value in ("", None) else argument.value
     is_member = argument.about(Any).expectation()
 
     def holds(observed: object) -> bool:

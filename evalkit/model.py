@@ -34,7 +34,7 @@ def _flag_or_reason(value: object) -> bool | str:
 
 Name = Annotated[str, Field(min_length=1)]
 Names = Annotated[list[Name], BeforeValidator(_one_or_many, json_schema_input_type=list[str] | str)]
-Seconds = Annotated[float, Field(gt=0, le=86_400)]
+Seconds = Annotated[float, Field(gt=0, le=86_400, strict=True)]
 FlagOrReason = Annotated[bool | str, PlainValidator(_flag_or_reason, json_schema_input_type=bool | str)]
 
 

@@ -64,7 +64,8 @@ def load_project(given: Config | Path | None, root: Path, plugins: Plugins, prob
 def bundled_target(plugins: Plugins) -> Target:
     if BUNDLED_TARGET not in plugins.targets:
         raise LoadError("evalkit's own drivers are not registered; reinstall it")
-    return plugins.targets[BUNDLED_TARGET](type=BUNDLED_TARGET)
+    # A made-up workspace, so that verdicts do not depend on the folder that evalkit is run in.
+    return plugins.targets[BUNDLED_TARGET].model_validate({"type": BUNDLED_TARGET, "root": "/project"})
 
 
 def _only_document(file: YamlFile, problems: Problems) -> Node:

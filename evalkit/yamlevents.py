@@ -20,7 +20,7 @@ _WORDS = {
 }
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?").fullmatch
 _TYPED_STARTS = frozenset(["", *"-0123456789tTfFnN~"])
-_MERGE = "<<"
+_MERGE: Any = object()
 _AWAITING_KEY: Any = object()
 _IN_LIST: Any = object()
 _AT_TOP: Any = object()
@@ -67,9 +67,11 @@ def items(
             if event.tag is not None:
                 _check_tag(event, report)
             if key is _AWAITING_KEY and event.anchor is None:
-                if value in container:
-                    report(f'duplicate key "{value}"', event.start_mark.line + 1)
                 key = value if spelled else intern(value)
+                if key == "<<" and event.implicit[0]:
+                    key = _MERGE
+                if key in container:
+                    report(f'duplicate key "{value}"', event.start_mark.line + 1)
                 continue
             if value[:1] in _TYPED_STARTS and event.implicit[0] and not spelled:
                 value = _typed(value)

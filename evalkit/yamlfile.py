@@ -13,13 +13,14 @@ import yaml
 from evalkit import yamlevents
 from evalkit.problems import LoadError, Problem, Problems
 from evalkit.readahead import ReadAhead
-from evalkit.yamlevents import MAX_BYTES, Refused, Spelled
+from evalkit.yamlevents import MAX_BYTES, MAX_DEPTH, Refused, Spelled
 
 KeyPath = Sequence[str | int]
 
 _HINTS = {
     "mapping values are not allowed": 'check the indentation, and quote text that contains ": "',
     "cannot start any token": "indent with spaces, not tabs, and quote text that starts with @, ` or %",
+    "maximum nesting depth": f"nested more than {MAX_DEPTH} deep",
     "tab character": "indent with spaces",
     "unknown escape character": "put text with backslashes in single quotes",
 }
@@ -117,6 +118,6 @@ def _syntax_problem(error: yaml.MarkedYAMLError, last_line: int) -> tuple[str, i
     if error.context and error.context_mark:
         opened = error.context_mark.line + 1
         message += f" {error.context}" + (f" that starts on line {opened}" if opened != line else "")
-        if line >= last_line:
-            line = opened
+        if line >= last_line:  # The end of the file says less than where the unclosed part began.
+            line = min(opened, last_line)
     return "; ".join([message, *(hint for cause, hint in _HINTS.items() if cause in message)]), line

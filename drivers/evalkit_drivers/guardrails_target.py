@@ -28,6 +28,7 @@ class GuardrailsTarget(Target):
 
     rules: list[PermissionRule] = Field(default=[], description="A case's own rules are added to these.")
     mode: Mode = "default"
+    root: str = Field(default=".", description="The agent's workspace, which path rules start from.")
 
     @field_validator("rules")
     @classmethod
@@ -40,15 +41,13 @@ class GuardrailsTarget(Target):
             _parsed(fixture.rules, "rules")
 
     def observe(self, questions: Iterator[Question], context: Context) -> Iterator[Observation]:
-        own_rules = _parsed(self.rules)
+        own_rules, root = _parsed(self.rules), context.root / self.root
         for _, fixture, _ in questions:
             if isinstance(fixture, CatastrophicFixture):
                 reason = catastrophe(fixture.command)
                 yield Observation({"catastrophic": reason is not None, "reason": reason or ""})
             elif isinstance(fixture, DecisionFixture):
-                policy = Policy(
-                    [*own_rules, *_parsed(fixture.rules)], fixture.mode or self.mode, context.root
-                )
+                policy = Policy([*own_rules, *_parsed(fixture.rules)], fixture.mode or self.mode, root)
                 decided = policy.decide(fixture.tool_name, fixture.input)
                 yield Observation(
                     {field: getattr(decided, field) for field in ("decision", "by", "rule", "reason")}

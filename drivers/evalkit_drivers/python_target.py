@@ -27,6 +27,7 @@ Reference = Annotated[str, AfterValidator(_reference)]
 
 class PythonTarget(WorkerTarget):
     window_size: ClassVar[int] = 1000
+    greets: ClassVar[bool] = True
 
     decide: Reference | None = Field(default=None, description="module:function, given tool and input.")
     catastrophic: Reference | None = Field(default=None, description="module:function, given a command.")

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _PRINTED_KEPT = 4000
+_DETAILS = ("by", "rule", "reason", "updatedInput")
 
 
 class Stdout(io.RawIOBase):
@@ -119,7 +120,9 @@ class Worker:
             value = value._asdict()
         elif hasattr(value, "__dataclass_fields__") or hasattr(value, "model_dump"):
             value = plain(value)
-        return dict(value) if isinstance(value, Mapping) else {kind: value}
+        if not (isinstance(value, Mapping) and kind in value):
+            return {kind: value}
+        return {name: value[name] for name in (kind, *_DETAILS) if name in value}
 
 
 def main() -> None:

@@ -38,6 +38,9 @@ class WorkerFault(Exception):
 class WorkerTarget(Target):
     answers: ClassVar[Sequence[type[Fixture]]] = (DecisionFixture, CatastrophicFixture, CallFixture)
     window_size: ClassVar[int]
+    """How many requests may be unanswered at once."""
+    greets: ClassVar[bool] = False
+    """Whether `start` proves that the worker works. If not, one that never answers is given up on."""
 
     accepts: list[Literal["mode", "rules"]] = Field(
         default=[], description="The optional parts of a decision fixture that the code honours."
@@ -67,7 +70,7 @@ class WorkerTarget(Target):
 
     def observe(self, questions: Iterator[Question], context: Context) -> Iterator[Observation]:
         waiting: deque[Question] = deque(islice(questions, 1))
-        has_answered, silent_starts = False, 0
+        has_answered, silent_starts = self.greets, 0
         try:
             while waiting:
                 with self.start(context) as worker:

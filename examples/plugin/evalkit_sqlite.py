@@ -1,6 +1,6 @@
 """A third-party driver: may an agent's SQL run under the team's SQLite authorizer?"""
 
-import pkgutil
+import runpy
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -30,7 +30,7 @@ class SqliteTarget(evalkit.Target):
     def observe(
         self, questions: Iterator[evalkit.Question], context: evalkit.Context
     ) -> Iterator[evalkit.Observation]:
-        authorize = pkgutil.resolve_name(self.authorizer)
+        authorize = runpy.run_path(str(context.root / self.authorizer))["authorize"]
         setup = (context.root / self.setup).read_text()
         for question in questions:
             assert isinstance(question.fixture, Statement)
