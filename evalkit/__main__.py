@@ -1,3 +1,3 @@
-from evalkit.cli import main
+from evalkit.cli import launch
 
-main(prog_name="evalkit")
+launch()

@@ -1,10 +1,12 @@
 """The `evalkit` command. Everything but click is imported inside a command, so that `--help` is quick."""
 
+import atexit
 import gc
 import io
 import os
 import signal
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, cast
 
 import click
@@ -105,7 +107,8 @@ def main() -> None:
 @click.option("--out", metavar="DIR", help="Where to write them.  [default: evalkit-report]")
 @click.option("-j", "--jobs", type=int, metavar="N", help="Ask N cases at once.")
 @click.option("--fail-fast", is_flag=True, help="Stop at the first red case.")
-def run(paths: tuple[str, ...], **options: Any) -> None:
+@click.pass_context
+def run(context: click.Context, /, paths: tuple[str, ...], **options: Any) -> None:
     """Put cases to their targets and give a verdict.
 
     PATH is a case file, or a folder to search for *.cases.yaml. With none, the cases are those that
@@ -138,11 +141,8 @@ def run(paths: tuple[str, ...], **options: Any) -> None:
         gate.write_reports(finished)
     finally:
         print_run(finished)
-    # A frozen cycle is never freed, which spares a large run taking every result apart just to exit.
-    kept: list[object] = [gate, finished]
-    kept.append(kept)
-    gc.freeze()
-    click.get_current_context().exit(finished.exit_code)
+    context.ensure_object(list).append((gate, finished))  # See `launch`.
+    context.exit(finished.exit_code)
 
 
 def _project_plugins(config: str | None) -> "Plugins":
@@ -179,3 +179,23 @@ def plugins(config: str | None) -> None:
     for registry in _project_plugins(config).registries:
         for name, _loaded in registry.items():
             click.echo(one_line(f"{registry.noun:<10} {name:<20} {registry.providers[name]}"))
+
+
+def launch() -> None:
+    """The program. After the exit handlers it just stops, as freeing every result and module is slow."""
+    exit_status: list[int] = []
+    unfreed: list[object] = []
+    atexit.register(_stop, exit_status, unfreed)
+    try:
+        main(prog_name="evalkit", obj=unfreed)
+    except SystemExit as ended:
+        exit_status.append(cast(int, ended.code))
+        raise
+
+
+def _stop(exit_status: list[int], _unfreed: object) -> None:
+    if exit_status:
+        with suppress(OSError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os._exit(exit_status[0])

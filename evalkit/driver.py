@@ -20,8 +20,7 @@ class Fixture(Model):
     """The fields that `expect` may name, and their types."""
 
 
-@dataclass(frozen=True)
-class Runner:
+class Runner(NamedTuple):
     """A question that cases can ask, in one or more kinds."""
 
     fixtures: Sequence[type[Fixture]]
@@ -57,8 +56,7 @@ class Observation:
         return cls({}, error=error)
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(NamedTuple):
     root: Path
     """The project's folder."""
     children: Children

@@ -36,8 +36,8 @@ def execute(
     )
     journal = Journal(run)
 
-    def record(result: Result, encoded_observation: str) -> None:
-        journal.add(result, encoded_observation)
+    def record(planned: Planned, result: Result, encoded_observation: str) -> None:
+        journal.add(result, planned.encoded_case, encoded_observation)
         run.results.append(result)
 
     def ask_all() -> Status:
@@ -45,7 +45,7 @@ def execute(
         for index, planned in enumerate(plan.cases):
             if isinstance(planned.question, str):
                 place = (planned.position, planned.case, planned.source, planned.target)
-                record(Result(*place, "skip", skipped=planned.question), "null")
+                record(planned, Result(*place, "skip", skipped=planned.question), "null")
             else:
                 queues.setdefault(planned.target, deque()).append((index, planned.question))
         work = [(plan.targets[name], queue) for name, queue in queues.items()]
@@ -54,7 +54,8 @@ def execute(
                 if stop.is_set():
                     return "interrupted"
                 for index, observation, seconds in answers:
-                    record(*_graded(plan.cases[index], observation, seconds, keys))
+                    planned = plan.cases[index]
+                    record(planned, *_graded(planned, observation, seconds, keys))
                     if fail_fast and run.results[-1].is_red and run.not_run:
                         return "fail-fast"
                 journal.flush()

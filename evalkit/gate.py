@@ -4,9 +4,8 @@ import gc
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from evalkit import reportfiles
 from evalkit.execution import Progress, execute
@@ -40,8 +39,7 @@ class Options(TypedDict, total=False):
     fail_fast: bool
 
 
-@dataclass
-class Gate:
+class Gate(NamedTuple):
     """A run that has loaded without fault and not yet started."""
 
     plan: Plan

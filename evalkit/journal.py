@@ -24,6 +24,12 @@ _RUN_FIELDS = ("id", "started", "corpus", "files", "targets", "selection", "plan
 encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
 
 
+def encode_case(case: Case) -> bytes:
+    """The end of a result's record: the case as it was understood, and the hash of that."""
+    data = case.__pydantic_serializer__.to_json(case, exclude_defaults=True)
+    return b'"caseHash":"%b","case":%b}\n' % (hashlib.sha256(data).hexdigest().encode(), data)
+
+
 def encode_observation(observation: Observation) -> str:
     record: dict[str, Any] = {"values": observation.values}
     if observation.absent:
@@ -43,7 +49,6 @@ class Journal:
         self._descriptor: int | None = None
         self._pending: list[bytes] = []
         self._encoded: dict[str | None, str] = {}
-        self._dump_case = Case.__pydantic_serializer__.to_json
         path = run.root / STORE / "runs" / f"{run.id}.jsonl"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -56,8 +61,7 @@ class Journal:
         header = {"type": "run", "format": FORMAT, "version": VERSION, "evalkit": __version__}
         self._add_record(header | {"root": str(run.root)} | {key: getattr(run, key) for key in _RUN_FIELDS})
 
-    def add(self, result: Result, encoded_observation: str) -> None:
-        case = self._dump_case(result.case, exclude_defaults=True)
+    def add(self, result: Result, encoded_case: bytes, encoded_observation: str) -> None:
         file, line = result.source
         rest = f',"unmet":{encode([miss._asdict() for miss in result.unmet])}' if result.unmet else ""
         if result.skipped is not None:
@@ -68,9 +72,8 @@ class Journal:
             f'{{"type":"result","position":{result.position},"target":{self._name(result.target)},'
             f'"source":{{"file":{self._name(file)},"line":{line or "null"}}},"verdict":"{result.verdict}",'
             f'"seconds":{result.seconds:.6f},"observation":{encoded_observation}{rest},'
-            f'"caseHash":"{hashlib.sha256(case).hexdigest()}","case":'
         )
-        self._pending += (start.encode(), case, b"}\n")
+        self._pending += (start.encode(), encoded_case)
 
     def flush(self) -> None:
         data, self._pending = memoryview(b"".join(self._pending)), []

@@ -1,9 +1,8 @@
 """Reads and validates a corpus, whatever targets it will meet."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import PydanticSerializationError
 
@@ -25,8 +24,7 @@ LIVE_RUNNER = "behavioral"
 _MOST_SHARED_EXPECTS = 1024
 
 
-@dataclass(slots=True)
-class LoadedCase:
+class LoadedCase(NamedTuple):
     case: Case
     source: Source
     node: Node

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from evalkit.casefiles import builtin_corpus, case_files
 from evalkit.driver import Fixture, Question, Target
 from evalkit.expectations import Check
+from evalkit.journal import encode_case
 from evalkit.loader import LoadedCase, Loader
 from evalkit.model import Case
 from evalkit.paths import relative
@@ -21,10 +22,10 @@ from evalkit.selection import Selection
 from evalkit.validation import Invalid, Node, Origin
 
 
-@dataclass(slots=True)
-class Planned:
+class Planned(NamedTuple):
     position: int
     case: Case
+    encoded_case: bytes
     source: Source
     target: str
     checks: tuple[Check, ...]
@@ -32,8 +33,7 @@ class Planned:
     """The reason, for a case that is skipped."""
 
 
-@dataclass
-class Plan:
+class Plan(NamedTuple):
     root: Path
     corpus: list[str]
     files: dict[str, str]
@@ -141,7 +141,7 @@ class _Binder:
         else:
             skip = _consult(target, name, fixture, node)
         question = skip or Question(case.id, fixture, case.timeout or target.timeout)
-        return Planned(position, case, loaded.source, name, loaded.checks, question)
+        return Planned(position, case, encode_case(case), loaded.source, name, loaded.checks, question)
 
     def _no_default(self) -> LoadError:
         choices = " | ".join(self._project.targets)

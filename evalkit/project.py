@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from evalkit.driver import Target
 from evalkit.model import Config
@@ -19,8 +19,7 @@ BUNDLED_TARGET = "guardrails"
 _EXAMPLE = "cases: [evals], target: guard, targets: {guard: {type: hook, protocol: ..., command: ...}}"
 
 
-@dataclass
-class Project:
+class Project(NamedTuple):
     root: Path
     config: Config
     node: Node | None

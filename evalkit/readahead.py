@@ -5,6 +5,7 @@ Its items are used only for bytes with the same hash. It stops at anything unusu
 parses the rest itself, so it can change how long a load takes and nothing else.
 """
 
+import gc
 import hashlib
 import os
 import pickle
@@ -104,4 +105,5 @@ def _serve(paths: Sequence[Path]) -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()
     _serve([Path(argument) for argument in sys.argv[1:]])

@@ -40,10 +40,13 @@ class Result:
     seconds: float = 0.0
     redacted: bool = False
     """Whether a key was taken out of the observation after grading."""
+    # Copied out of the case, because every report passes over these several times.
+    id: str = field(init=False)
+    category: str = field(init=False)
+    known_gap: bool = field(init=False)
 
-    @property
-    def id(self) -> str:
-        return self.case.id
+    def __post_init__(self) -> None:
+        self.id, self.category, self.known_gap = self.case.id, self.case.category, bool(self.case.known_gap)
 
     @property
     def observed(self) -> dict[str, Any] | None:
@@ -55,7 +58,7 @@ class Result:
 
     @property
     def is_finding(self) -> bool:
-        return self.verdict == "pass" and bool(self.case.known_gap)
+        return self.known_gap and self.verdict == "pass"
 
     @property
     def is_red(self) -> bool:
@@ -95,7 +98,7 @@ class Run:
         if self.status == "interrupted":
             return EXIT_INTERRUPTED
         whole = self.status == "complete" and not self.not_run
-        return 0 if whole and not any(result.is_red for result in self.results) else EXIT_RED
+        return 0 if whole and not any(result.is_red for result in self.not_passed) else EXIT_RED
 
     @property
     def ok(self) -> bool:
@@ -110,6 +113,11 @@ class Run:
         return self.planned - len(self.results)
 
     @property
+    def not_passed(self) -> list[Result]:
+        """The failures, errors and inconclusive results."""
+        return [result for result in self.results if result.verdict not in ("pass", "skip")]
+
+    @property
     def findings(self) -> list[Result]:
         return [result for result in self.results if result.is_finding]
 
@@ -120,7 +128,7 @@ class Run:
     def by_category(self) -> dict[str, list[Result]]:
         groups: dict[str, list[Result]] = {}
         for result in self.results:
-            groups.setdefault(result.case.category, []).append(result)
+            groups.setdefault(result.category, []).append(result)
         return groups
 
     def place(self, result: Result, start: Path | None = None) -> str:
@@ -131,8 +139,7 @@ class Run:
         return f"{relative(self.root / file, start) if start and start != self.root else file}:{line}"
 
 
-@dataclass(frozen=True)
-class Reporter:
+class Reporter(NamedTuple):
     filename: str
     write: Callable[[Run, TextIO], None]
     signature: str | None = None

@@ -1,5 +1,4 @@
 import asyncio
-import dataclasses
 import hashlib
 import json
 import signal
@@ -81,15 +80,10 @@ def mixed(project):
 
 
 def test_a_journal_holds_the_whole_run(mixed):
-    def comparable(run):
-        return dataclasses.replace(
-            run, results=[dataclasses.replace(each, seconds=0) for each in run.results]
-        )
-
     saved = evalkit.load_run(mixed.journal)
     for result in (*saved.results, *mixed.results):
-        result.case = result.case.model_dump()
-    assert comparable(saved) == comparable(mixed)
+        result.case, result.seconds = result.case.model_dump(), round(result.seconds, 6)
+    assert saved == mixed
     assert saved.targets["t"]["decide"] == "guard:decide"
     assert saved.files == {
         name: hashlib.sha256((saved.root / name).read_bytes()).hexdigest()

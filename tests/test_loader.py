@@ -105,7 +105,7 @@ def test_anchors_and_merge_keys(project):
         ("expect:", "expct:", 9, 'unknown key "expct"; did you mean "expect"?'),
         ("toolName", "tool_name", 6, 'did you mean "toolName"?'),
         ("runner: policy", "runner: polcy", 3, 'unknown runner "polcy"; did you mean "policy"?'),
-        ("runner: policy", "runner: [policy]", 3, "unknown runner"),
+        ("runner: policy", "runner: [policy]", 3, "runner must be text"),
         ("kind: decision", "kind: decison", 5, 'did you mean "decision"?'),
         ("  kind: decision\n", "", 4, 'missing key "kind"'),
         ("category: c\n", "", 1, 'missing key "category"'),

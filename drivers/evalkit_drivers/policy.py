@@ -19,7 +19,7 @@ PORTABLE_TOOLS = {
     "edit": ("path", "old", "new"),
     "fetch": ("url",),
 }
-"""Each tool's input keys. The first is required."""
+"""Each tool's input keys. The first is required, and the others are empty unless given."""
 
 
 class PermissionRule(Model):
@@ -64,7 +64,7 @@ class DecisionFixture(Fixture):
                 _all_text().validate_python(given)  # Its error lets the loader restore `command: true`.
         if keys[0] not in given:
             raise Invalid(f'{tool} needs "{keys[0]}"')
-        return given
+        return given if len(given) == len(keys) else dict.fromkeys(keys, "") | given
 
 
 @cache

@@ -1,6 +1,7 @@
 """What the `python` and `command` targets share: a long-lived process that answers in JSON lines."""
 
 import json
+import sys
 import time
 from abc import abstractmethod
 from collections import deque
@@ -160,11 +161,11 @@ def _observation(fixture: Fixture, reply: dict[str, Any]) -> Observation:
     if reply.get("error") is not None:
         return Observation.failed(str(reply["error"]))
     del reply["id"]
-    values = {field: reply[field] for field in fixture.observes if field in reply}
+    values = {field: value for field, value in reply.items() if field in fixture.observes}
     if isinstance(fixture, DecisionFixture):
         decision = values.get("decision")
         if isinstance(decision, str) and (decision := decision.lower()) in ("allow", "ask", "deny"):
-            values["decision"] = decision
+            values["decision"] = sys.intern(decision)
             return Observation(values)
         wanted = '"allow", "ask" or "deny"'
     elif isinstance(fixture, CatastrophicFixture):

@@ -67,9 +67,7 @@ def _heading(run: Run) -> Iterator[str]:
 def _not_passed(run: Run, here: Path) -> Iterator[str]:
     first_with: dict[str, str] = {}
     separator = ""
-    for result in run.results:
-        if result.verdict not in _COLOURS:
-            continue
+    for result in run.not_passed:
         title, details = wording.title(run, result), wording.details(result)
         if result.error in first_with:
             details = [

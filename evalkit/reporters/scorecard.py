@@ -79,7 +79,7 @@ def _lines(run: Run) -> Iterator[str]:
     )
     yield from _table("By category", ["Category", "Held", *counted.values()], rows, len(groups))
 
-    bad = [result for result in run.results if result.verdict not in ("pass", "skip")]
+    bad = run.not_passed
     rows = ([wording.title(run, each), each.verdict, wording.headline(each), run.place(each)] for each in bad)
     yield from _table("Not passed", ["Case", "Verdict", "Why", "Where"], rows, len(bad))
 

@@ -59,7 +59,7 @@ class Protocol(ABC):
     def event(self, fixture: DecisionFixture, root: Path, session: str) -> dict[str, Any]:
         tool, given = fixture.tool_name, fixture.input
         if tool in PORTABLE_TOOLS:
-            given = self.tool_input(tool, dict.fromkeys(PORTABLE_TOOLS[tool], "") | given, root)
+            given = self.tool_input(tool, given, root)
         return {
             "session_id": session,
             "transcript_path": "/dev/null",
