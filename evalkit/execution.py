@@ -92,5 +92,5 @@ def _graded(planned: Planned, observation: Observation, seconds: float, keys: Ke
         )
         observation = Observation(values, absent, reason, observation.live)
         encoded = encode_observation(observation)
-    place = (planned.position, planned.case, planned.source, planned.target)
-    return Result(*place, verdict, observation, unmet, None, seconds, redacted), encoded
+    position, case, _, source, target, _, _ = planned
+    return Result(position, case, source, target, verdict, observation, unmet, None, seconds, redacted), encoded

@@ -23,7 +23,10 @@ def grade(checks: Iterable[Check], observation: Observation) -> tuple[Verdict, t
     """`knownGap` plays no part: a gap's checks describe the gap, and pass or fail like any others."""
     if observation.error is not None:
         return "error", ()
-    unmet = tuple([miss for check in checks if (miss := _apply(check, observation))])
+    unmet: tuple[Unmet, ...] = ()
+    for check in checks:
+        if miss := _apply(check, observation):
+            unmet += (miss,)
     if not unmet:
         return "pass", ()
     return min((miss.verdict for miss in unmet), key=("error", "fail", "inconclusive").index), unmet

@@ -62,6 +62,8 @@ def equals(argument: Argument) -> Predicate:
     if argument.field_type is bool and type(argument.value) in (int, float):
         return lambda observed: same(argument.value, observed)  # pydantic would read 1 as true
     expected = argument.parse(argument.field_type)
+    if isinstance(expected, str):
+        return lambda observed: observed == expected
     return lambda observed: same(expected, observed)
 
 

@@ -9,7 +9,6 @@ from typing import Annotated, ClassVar, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from evalkit import Child, Context, Fixture, Invalid, Names
-from evalkit_drivers.policy import CatastrophicFixture, DecisionFixture
 from evalkit_drivers.workers import WorkerFault, WorkerTarget, read_reply, with_stderr
 
 _WORKER = Path(__file__).with_name("python_worker.py")
@@ -43,9 +42,9 @@ class PythonTarget(WorkerTarget):
         return self
 
     def check(self, fixture: Fixture) -> None:
-        if self.decide is None and isinstance(fixture, DecisionFixture):
+        if fixture.kind == "decision" and self.decide is None:
             raise Invalid("has no `decide` function", "kind")
-        if self.catastrophic is None and isinstance(fixture, CatastrophicFixture):
+        if fixture.kind == "catastrophic" and self.catastrophic is None:
             raise Invalid("has no `catastrophic` function", "kind")
         super().check(fixture)
 
