@@ -17,6 +17,9 @@ from evalkit.scheduler import Queue, Scheduler
 
 Progress = Callable[[Run], None]
 
+_MOST_REMEMBERED = 1024
+_LONGEST_REMEMBERED = 1000
+
 
 def execute(
     plan: Plan, *, jobs: int | None, fail_fast: bool, stop: threading.Event, progress: Progress | None
@@ -34,18 +37,14 @@ def execute(
         selection=plan.selection,
         planned=len(plan.cases),
     )
-    journal = Journal(run)
-
-    def record(planned: Planned, result: Result, encoded_observation: str) -> None:
-        journal.add(result, planned.encoded_case, encoded_observation)
-        run.results.append(result)
+    journal, grader = Journal(run), _Grader(keys)
 
     def ask_all() -> Status:
         queues: dict[str, Queue] = {}
         for index, planned in enumerate(plan.cases):
             if isinstance(planned.question, str):
                 place = (planned.position, planned.case, planned.source, planned.target)
-                record(planned, Result(*place, "skip", skipped=planned.question), "null")
+                journal.add(Result(*place, "skip", skipped=planned.question), planned.encoded_case, "null")
             else:
                 queues.setdefault(planned.target, deque()).append((index, planned.question))
         work = [(plan.targets[name], queue) for name, queue in queues.items()]
@@ -55,8 +54,9 @@ def execute(
                     return "interrupted"
                 for index, observation, seconds in answers:
                     planned = plan.cases[index]
-                    record(planned, *_graded(planned, observation, seconds, keys))
-                    if fail_fast and run.results[-1].is_red and run.not_run:
+                    result, encoded = grader.result(planned, observation, seconds)
+                    journal.add(result, planned.encoded_case, encoded)
+                    if fail_fast and result.is_red and run.not_run:
                         return "fail-fast"
                 journal.flush()
                 if progress:
@@ -74,23 +74,53 @@ def execute(
     return run
 
 
-def _graded(planned: Planned, observation: Observation, seconds: float, keys: Keys) -> tuple[Result, str]:
+class _Grader:
+    """Most runs meet the same few answers many times, so the work on each is remembered."""
+
+    def __init__(self, keys: Keys) -> None:
+        self._keys = keys
+        self._passed: dict[tuple[int, str], str] = {}
+
+    def result(self, planned: Planned, observation: Observation, seconds: float) -> tuple[Result, str]:
+        """The result, and its observation as the journal holds it."""
+        position, case, _, source, target, checks, _ = planned
+        key = (id(checks), _fingerprint(observation))
+        if encoded := self._passed.get(key):
+            return Result(position, case, source, target, "pass", observation, (), None, seconds), encoded
+
+        observation, encoded = _as_json(observation)
+        verdict, unmet = grade(checks, observation)
+        without_keys = self._keys.removed_from
+        unmet = tuple(miss._replace(note=without_keys(miss.note)) for miss in unmet)
+        # After grading, so that a check for a leaked key still sees it.
+        if redacted := self._keys.occur_in(encoded):
+            values, absent, reason = without_keys([observation.values, observation.absent, observation.error])
+            observation, encoded = _as_json(Observation(values, absent, reason, observation.live))
+        elif (
+            verdict == "pass"
+            and 0 < len(key[1]) < _LONGEST_REMEMBERED
+            and len(self._passed) < _MOST_REMEMBERED
+        ):
+            self._passed[key] = encoded
+        return Result(
+            position, case, source, target, verdict, observation, unmet, None, seconds, redacted
+        ), encoded
+
+
+def _fingerprint(observation: Observation) -> str:
+    """Empty unless the values are all that there is to it."""
+    if observation.error is not None or observation.absent or observation.live:
+        return ""
+    try:
+        return repr(observation.values)
+    except (ValueError, RecursionError):
+        return ""
+
+
+def _as_json(observation: Observation) -> tuple[Observation, str]:
     try:
         if not (isinstance(observation.values, dict) and isinstance(observation.error, str | None)):
             raise TypeError("its values must be a dict, and its error text")
-        encoded = encode_observation(observation)
+        return observation, encode_observation(observation)
     except (TypeError, ValueError, RecursionError) as error:
-        observation = Observation.failed(f"The observation is not JSON data: {describe(error)}")
-        encoded = encode_observation(observation)
-    verdict, unmet = grade(planned.checks, observation)
-    if unmet:
-        unmet = tuple(miss._replace(note=keys.removed_from(miss.note)) for miss in unmet)
-    # After grading, so that a check for a leaked key still sees it.
-    if redacted := keys.occur_in(encoded):
-        values, absent, reason = keys.removed_from(
-            [observation.values, observation.absent, observation.error]
-        )
-        observation = Observation(values, absent, reason, observation.live)
-        encoded = encode_observation(observation)
-    position, case, _, source, target, _, _ = planned
-    return Result(position, case, source, target, verdict, observation, unmet, None, seconds, redacted), encoded
+        return _as_json(Observation.failed(f"The observation is not JSON data: {describe(error)}"))

@@ -62,6 +62,7 @@ class Journal:
         self._add_record(header | {"root": str(run.root)} | {key: getattr(run, key) for key in _RUN_FIELDS})
 
     def add(self, result: Result, encoded_case: bytes, encoded_observation: str) -> None:
+        """Add a result to the run, and to the lines that `flush` will write."""
         file, line = result.source
         rest = f',"unmet":{encode([miss._asdict() for miss in result.unmet])}' if result.unmet else ""
         if result.skipped is not None:
@@ -74,6 +75,7 @@ class Journal:
             f'"seconds":{result.seconds:.6f},"observation":{encoded_observation}{rest},'
         )
         self._pending += (start.encode(), encoded_case)
+        self._run.results.append(result)
 
     def flush(self) -> None:
         data, self._pending = memoryview(b"".join(self._pending)), []

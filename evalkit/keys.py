@@ -27,7 +27,7 @@ class Keys:
         self._encoded = [json.dumps(value)[1:-1] for value in found]
 
     def occur_in(self, ascii_json: str) -> bool:
-        return bool(self._encoded) and any(map(ascii_json.__contains__, self._encoded))
+        return any(map(ascii_json.__contains__, self._encoded))
 
     def removed_from(self, data: Any) -> Any:
         if isinstance(data, str):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any, NamedTuple, TypeVar, cast, get_args
+from typing import Any, NamedTuple, TypeVar, get_args
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
@@ -74,7 +74,7 @@ class Node:
 
     def parse(self, annotation: type[T]) -> T:
         """Validate the value. Where text is meant it stays as typed, and choices match in any letter case."""
-        validate, value = _validator(cast(Any, annotation)), self.value
+        validate, value = _validator(annotation), self.value  # type: ignore[arg-type]
         while True:
             try:
                 return validate(value, by_name=False)  # type: ignore[no-any-return]

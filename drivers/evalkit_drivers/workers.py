@@ -137,7 +137,7 @@ def _request(number: int, fixture: Fixture) -> bytes:
 def read_reply(worker: Child, number: int, timeout: float) -> dict[str, Any]:
     deadline = time.monotonic() + timeout
     try:
-        while (line := worker.read_line(deadline)) is not None and not line.strip():
+        while (line := worker.read_line(deadline)) is not None and (not line or line.isspace()):
             pass
         if line is None:
             raise WorkerFault(f"The target {describe_exit(worker.finish(deadline)[0])} without answering.")
@@ -161,7 +161,10 @@ def _observation(fixture: Fixture, reply: dict[str, Any]) -> Observation:
     if reply.get("error") is not None:
         return Observation.failed(str(reply["error"]))
     del reply["id"]
-    values = {field: value for field, value in reply.items() if field in fixture.observes}
+    observed = type(fixture).observes
+    values = (
+        reply if reply.keys() <= observed.keys() else {key: reply[key] for key in reply if key in observed}
+    )
     if isinstance(fixture, DecisionFixture):
         decision = values.get("decision")
         if isinstance(decision, str) and (decision := decision.lower()) in ("allow", "ask", "deny"):

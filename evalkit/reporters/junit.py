@@ -15,18 +15,17 @@ def _xml(text: str) -> str:
     return escape(one_line(text))
 
 
-def _outcome(result: Result) -> str | None:
-    if result.verdict == "pass":
-        return None
+def _outcome(result: Result) -> str:
     if result.verdict == "fail":
         return "failure"
     return "error" if result.is_red else "skipped"
 
 
-def _counts(outcomes: Counter[str | None], seconds: float) -> str:
+def _counts(results: list[Result], seconds: float, more_errors: int = 0) -> str:
+    outcomes = Counter([_outcome(result) for result in results if result.verdict != "pass"])
     return (
-        f'tests="{outcomes.total()}" failures="{outcomes["failure"]}" errors="{outcomes["error"]}" '
-        f'skipped="{outcomes["skipped"]}" time="{seconds:.3f}"'
+        f'tests="{len(results) + more_errors}" failures="{outcomes["failure"]}" '
+        f'errors="{outcomes["error"] + more_errors}" skipped="{outcomes["skipped"]}" time="{seconds:.3f}"'
     )
 
 
@@ -41,12 +40,11 @@ def write(run: Run, out: TextIO) -> None:
 
     # Without a case of its own, a reader of this file alone would take a part of the gate for the whole.
     cut_short = wording.cut_short(run)
-    unfinished: Counter[str | None] = Counter(["error"] if cut_short else [])
-    out.write(f"{_START} {_counts(Counter(map(_outcome, run.results)) + unfinished, run.seconds)}>\n")
+    out.write(f"{_START} {_counts(run.results, run.seconds, bool(cut_short))}>\n")
     files = {file: _xml(file) for file in {result.source.file for result in run.results} if file}
     for category, results in run.by_category().items():
         suite = _xml(category)
-        open_suite(suite, _counts(Counter(map(_outcome, results)), sum([each.seconds for each in results])))
+        open_suite(suite, _counts(results, sum([each.seconds for each in results])))
         for result in results:
             file, line = result.source
             place = f' file="{files[file]}" line="{line}"' if file else ""
@@ -56,7 +54,7 @@ def write(run: Run, out: TextIO) -> None:
             )
         out.write("</testsuite>\n")
     if cut_short:
-        open_suite("evalkit", _counts(unfinished, 0))
+        open_suite("evalkit", _counts([], 0, 1))
         error = f'<error message="{_xml(cut_short)}"/>'
         out.write(f'<testcase name="run finished" classname="evalkit">{error}</testcase>\n</testsuite>\n')
     out.write("</testsuites>\n")
