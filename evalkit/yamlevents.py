@@ -63,11 +63,11 @@ def items(
         event = next_event()
         kind = type(event)
         if kind is yaml.ScalarEvent:
-            value = Spelled.at(event.value, event.start_mark.line + 1) if spelled else event.value
+            value = Spelled.at(event.value, event.start_mark.line + 1) if spelled else intern(event.value)
             if event.tag is not None:
                 _check_tag(event, report)
             if key is _AWAITING_KEY and event.anchor is None:
-                key = value if spelled else intern(value)
+                key = value
                 if key == "<<" and event.implicit[0]:
                     key = _MERGE
                 if key in container:
