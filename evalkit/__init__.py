@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from evalkit.problems import LoadError as LoadError
     from evalkit.problems import unknown as unknown
     from evalkit.process import Child as Child
+    from evalkit.process import Children as Children
     from evalkit.process import TooMuchOutput as TooMuchOutput
     from evalkit.process import describe_exit as describe_exit
     from evalkit.results import Reporter as Reporter
@@ -41,7 +42,7 @@ else:
         "journal": "load_run",
         "model": "Case Config Model Names",
         "problems": "LoadError unknown",
-        "process": "Child TooMuchOutput describe_exit",
+        "process": "Child Children TooMuchOutput describe_exit",
         "results": "Reporter Result Run",
         "validation": "Invalid",
     }

@@ -11,7 +11,7 @@ from evalkit.paths import relative
 from evalkit.problems import LoadError, Problem, Problems, closest
 
 _SUFFIXES = (".cases.yaml", ".cases.yml")
-_NEAR_MISS = re.compile(r".*\.cases?(\.(ya?ml|yam|yal|yalm|ymal|json|txt))*")
+_NEAR_MISS = re.compile(r".*\.cases?(\.(y[alm]{1,4}|jsonl?|txt))*\s*")
 _CASE_KEYS = [re.compile(rb"(?m)(^[ -]*|[{,] *)%s:" % key) for key in (b"fixture", b"expect")]
 _SNIFFED_BYTES = 8192
 
@@ -34,6 +34,8 @@ def case_files(path: Path, named: set[Path], problems: Problems) -> Iterator[Pat
         if file.name.lower().endswith(_SUFFIXES):
             found = True
             yield file
+        elif file.is_symlink() and not file.exists():
+            problems.found.append(Problem("is a link that leads nowhere", relative(file)))
         elif file not in named and _meant_as_cases(file):
             message = f"looks like a case file but is not read; rename it to {_proper_name(file.name)}"
             problems.found.append(Problem(message, relative(file)))

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from evalkit.model import Model, Seconds
 from evalkit.process import Children
+from evalkit.text import without_assigned_keys
 
 
 class Fixture(Model):
@@ -84,7 +85,10 @@ class Target(Model):
 
     def provenance(self) -> dict[str, Any]:
         """The settings as saved with a run. Environment values may be keys, so only their names are kept."""
-        settings = self.model_dump(mode="json")
+        settings = {
+            name: without_assigned_keys(value) if isinstance(value, str) else value
+            for name, value in self.model_dump(mode="json").items()
+        }
         if settings.get("env"):
             settings["env"] = sorted(settings["env"])
         return settings

@@ -1,7 +1,7 @@
 """Turns a case's `expect` into checks. Whatever could not work is refused here, before anything runs."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from evalkit.problems import LoadError, Problems, describe, unknown
 from evalkit.validation import Node
@@ -80,6 +80,15 @@ class Argument:
         return strictly
 
 
+def _holds_for_every(field_type: Any, holds: Predicate) -> bool:
+    choices = get_args(field_type) if get_origin(field_type) is Literal else ()
+    choices = (True, False) if field_type is bool else choices
+    try:
+        return len(choices) > 1 and all(map(holds, choices))
+    except (Exception, SystemExit):  # Grading reports it.
+        return False
+
+
 def compile_checks(
     expect: Node, observes: Mapping[str, Any], matchers: Mapping[str, Matcher]
 ) -> tuple[Check, ...]:
@@ -91,6 +100,9 @@ def compile_checks(
             if field not in observes:
                 raise expect.error(unknown("observed field", field, observes), field)
             argument = Argument(expect.child(field), observes[field], matchers)
-            checks += [Check(field, expected, holds) for expected, holds in argument.conditions()]
+            for expected, holds in argument.conditions():
+                if _holds_for_every(observes[field], holds):
+                    raise expect.error(f"every {field} fits this, so it could not fail", field)
+                checks.append(Check(field, expected, holds))
     problems.raise_any()
     return tuple(checks)

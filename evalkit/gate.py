@@ -83,6 +83,8 @@ def load_gate(cases: Sequence[StrPath | Case], options: Options, ahead: ReadAhea
             names(options.get("tags", ())),
             names(options.get("keywords", ())),
         )
+        if "" in cases or options.get("out") == "":
+            raise LoadError("a path is empty; is a variable unset?")
         given = [case if isinstance(case, Case) else absolute(case) for case in cases]
         with _collector_paused():
             plan = make_plan(
@@ -95,6 +97,7 @@ def load_gate(cases: Sequence[StrPath | Case], options: Options, ahead: ReadAhea
                 builtin=options.get("builtin", False),
                 target=options.get("target"),
             )
+        reportfiles.remove_earlier(_out(options, root), available, ())
         reportfiles.prepare(_out(options, root), wanted)
     except BaseException as error:
         reportfiles.remove_earlier(_out(options, root), available, formats)

@@ -7,9 +7,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from evalkit.driver import Target
+from evalkit.text import SECRET_NAME
 
-_SECRET_NAME = re.compile(r"(?i)(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL)S?(_|$)")
+_SECRET_NAME = re.compile(rf"(?i){SECRET_NAME}(_|$)")
 _SHORTEST_KEY = 8
+_PIECE = 16
 
 
 class Keys:
@@ -22,6 +24,13 @@ class Keys:
             for environment in environments
             for name, value in environment.items()
             if len(value) >= _SHORTEST_KEY and _SECRET_NAME.search(name)
+        }
+        # A driver may cut a long message in the middle of a key. A path is no key, and its pieces are common.
+        found |= {
+            line[start : start + _PIECE]: name
+            for value, name in found.items()
+            for line in ([] if os.path.isabs(value) else value.splitlines())
+            for start in range(0, len(line) - _PIECE + 1, _PIECE)
         }
         self._names = sorted(found.items(), key=lambda pair: -len(pair[0]))
         self._encoded = [json.dumps(value)[1:-1] for value in found]

@@ -88,6 +88,8 @@ def matches(argument: Argument) -> Predicate:
         pattern = re.compile(_text(argument))
     except re.error as error:
         raise ValueError(f"not a regular expression: {error}") from None
+    if pattern.search("") and not re.search(r"[$]|\\[BZz]|\(\?<?[!=]", pattern.pattern):
+        raise ValueError("this is found in any text, so it could not fail")
     return lambda observed: pattern.search(_require(observed, str, "text")) is not None
 
 

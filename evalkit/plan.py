@@ -79,7 +79,7 @@ def make_plan(
     problems.found += selection.unmatched()
     problems.raise_any()
     if not planned:
-        raise LoadError(f"the filters select none of the {total:,} cases" if total else "there are no cases")
+        raise LoadError(f"the filters select no case out of {total:,}" if total else "there are no cases")
     return Plan(project.root, corpus, project.files | loader.files, selection.given, binder.used, planned)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from evalkit.text import one_line
+from evalkit.text import one_line, without_assigned_keys
 
 _MOST_CHOICES_LISTED = 12
 
@@ -18,7 +18,7 @@ class Problem(NamedTuple):
         place = ":".join(str(part) for part in (self.file, self.line) if part)
         text = one_line(f"{place}: {self.message}" if place else self.message, 1000)
         if self.source_line and self.source_line.strip():
-            text += f"\n  {self.line:>4} | {one_line(self.source_line, 160)}"
+            text += f"\n  {self.line:>4} | {one_line(without_assigned_keys(self.source_line), 160)}"
         return text
 
 

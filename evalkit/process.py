@@ -144,8 +144,16 @@ class Children:
         self._lock = threading.RLock()
         self._ended = False
 
-    def start(self, argv: Sequence[str], *, cwd: Path, env: Mapping[str, str]) -> Child:
-        """Start a program with `env` added to this process's environment."""
+    def start(
+        self,
+        argv: Sequence[str],
+        *,
+        cwd: Path,
+        env: Mapping[str, str],
+        inherit_env: bool = True,
+        pass_fds: Sequence[int] = (),
+    ) -> Child:
+        """Start a program with `env` added to this process's environment or, if not inherited, alone."""
         if os.name != "posix":
             raise OSError("this target needs Linux, macOS or WSL2")
         with self._lock:
@@ -155,7 +163,8 @@ class Children:
             process = subprocess.Popen(
                 argv,
                 cwd=cwd,
-                env={**os.environ, "PWD": str(cwd), **env},
+                env={**os.environ, "PWD": str(cwd), **env} if inherit_env else env,
+                pass_fds=pass_fds,
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,

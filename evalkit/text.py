@@ -1,6 +1,9 @@
 """Showing other people's text as text."""
 
 import json
+import re
+
+SECRET_NAME = r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL)S?"
 
 
 def one_line(text: str, limit: int | None = None) -> str:
@@ -15,6 +18,12 @@ def one_line(text: str, limit: int | None = None) -> str:
 def show(value: object, limit: int = 400) -> str:
     """A value as JSON, so that `1`, `"1"` and `true` look different."""
     return one_line(json.dumps(value, ensure_ascii=False, default=repr), limit)
+
+
+def without_assigned_keys(text: str) -> str:
+    """For settings and source lines, where a key can be written out: `API_KEY=...` or `API_KEY: ...`."""
+    assignment = rf"""({SECRET_NAME}(_\w{{1,80}})?["']?(=|: +)["']?)[^\s"',}}$]{{8,}}"""
+    return re.sub(assignment, r"\1[redacted]", text)
 
 
 def count(number: int, noun: str) -> str:

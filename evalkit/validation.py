@@ -156,7 +156,8 @@ def _model_in(annotation: Any) -> type[BaseModel] | None:
 
 def _message(error: ErrorDetails, annotation: Any, above: KeyPath) -> str:
     kind, path, given = error["type"], error["loc"], error["input"]
-    name = next((step for step in reversed((*above, *path)) if isinstance(step, str)), "the value")
+    names = [step for step in (*above, *path) if isinstance(step, str)] or ["the value"]
+    name = names[-1]
     if kind == "extra_forbidden":
         return unknown("key", name, _keys_at(annotation, path[:-1]))
     if kind == "missing":
@@ -164,7 +165,8 @@ def _message(error: ErrorDetails, annotation: Any, above: KeyPath) -> str:
     if given is None or kind in ("string_too_short", "too_short"):
         return f"{name} is empty"
     if kind == "literal_error":
-        return unknown(name, given, _literal_choices(error))
+        # Under `expect`, the keys after the field's are matchers.
+        return unknown(names[1] if names[0] == "expect" else name, given, _literal_choices(error))
     if kind == "value_error":
         return f"{name}: {error['ctx']['error']}"
     if kind in _WANTED:

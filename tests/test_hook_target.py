@@ -111,10 +111,19 @@ def test_a_broken_hook_is_an_error_that_says_what_the_host_would_do(project, pro
         'bash "$PWD/typo.sh"',
         "no-such-program || exit 2",
         "grep -f absent.txt",
+        "grep -qE 'git (push'",
+        "awk -f absent.awk",
+        "bash crlf.sh",
+        "./bashism.sh",
+        '"$PWD/my python" absent.py',
+        f"{sys.executable} --no-such-option",
     ],
 )
 def test_a_hook_that_cannot_run_is_no_denial(project, protocol, command):
     project.write("typo.sh", "#!/bin/sh\nif then fi")
+    project.write("crlf.sh", b"set -euo pipefail\r\nexit 0\r\n")
+    project.write("bashism.sh", "#!/bin/sh\n[ a === a ]")
+    (project.root / "my python").symlink_to(sys.executable)
     result = ask(project, command, protocol, decision="deny")
     assert result.verdict == "error"
     assert "would have blocked the call" in result.error

@@ -146,3 +146,18 @@ def test_keys_reach_no_output_but_are_still_graded(project):
     written = [path.read_text() for path in (journal(project), *project.root.glob("out/*"))]
     assert "zq" not in "".join([done.stdout, *written]).replace(str(project.root), "")
     assert evalkit.load_run(journal(project)).results[0].redacted
+
+
+def test_a_key_that_is_cut_short_or_written_in_a_command_reaches_no_output(project):
+    key = "\n".join(f"zq{number:02}" * 8 for number in range(20))
+    command = 'OTHER_API_KEY=zqzqzqzqzq; echo "$MY_PRIVATE_KEY" >&2; exit 1'
+    project.configure({"type": "hook", "protocol": "claude-code", "command": command})
+    project.cases(project.case())
+    done, [result] = project.results(env={"MY_PRIVATE_KEY": key})
+    assert "[redacted MY_PRIVATE_KEY]" in result["error"]
+    assert "zq" not in (done.stdout + journal(project).read_text()).replace(str(project.root), "")
+
+
+def test_a_load_error_does_not_print_a_key(project):
+    project.write("evalkit.yaml", "targets: {t: {type: hok, env: {API_KEY: zqzqzqzqzq}}}")
+    assert "{API_KEY: [redacted]}" in project.refusal()

@@ -170,7 +170,10 @@ def test_a_forgotten_separator_is_suggested(project):
     assert "is a --- line missing" in project.refusal()
 
 
-@pytest.mark.parametrize("name", ["x.case.yaml", "x.cases.yaml.txt", "x.cases", "x-cases.yml", "x.yaml"])
+@pytest.mark.parametrize(
+    "name",
+    ["x.case.yaml", "x.cases.yaml.txt", "x.cases", "x-cases.yml", "x.yaml", "x.cases.ymll", "x.cases.yaml "],
+)
 def test_a_near_miss_file_name_stops_the_run_unless_it_is_named(project, name):
     project.cases(project.case())
     project.write(f"evals/{name}", CLEAN)
@@ -222,3 +225,15 @@ def test_limits(project, text, message):
 def test_an_oversized_file_is_refused(project):
     os.truncate(project.write("evals/a.cases.yaml", CLEAN), 2**32)
     assert "is larger than 64 MiB" in project.refusal()
+
+
+@pytest.mark.parametrize("matcher", [{"not": {"contains": "alow"}}, {"oneOf": ["allow", "ask", "deny"]}])
+def test_a_check_that_every_decision_fits_is_refused(project, matcher):
+    project.cases(project.case(decision=matcher))
+    assert "every decision fits this" in project.refusal()
+
+
+def test_a_dangling_link_may_stand_for_cases(project):
+    project.cases(project.case())
+    (project.root / "evals/more").symlink_to("gone")
+    assert project.refusal() == "evals/more: is a link that leads nowhere"

@@ -77,6 +77,7 @@ def test_the_wrong_type_fails_under_not_as_well(matcher, observed):
         ({"not": {"contain": "x"}}, 'did you mean "contains"?'),
         ({"oneOf": [{"contain": "x"}]}, 'did you mean "contains"?'),
         ({"contains": ""}, "could not fail"),
+        ({"matches": "push|"}, "could not fail"),
         ({"contains": None}, "is empty"),
         ({"matches": "("}, "not a regular expression"),
         ({"allOf": []}, "the list is empty"),

@@ -25,6 +25,8 @@ def decide(tool, input):
         ("sys.stdin.readline()[0]", "IndexError"),
         ("'maybe'", 'must give "allow", "ask" or "deny"'),
         ("True", 'must give "allow", "ask" or "deny"'),
+        ("{'decision': 'allow', 'error': 'boom'}", "boom"),
+        ("{'decision': 'allow', 'by': 'banana'}", 'unknown by "banana"'),
         ("object()", "object is not JSON data"),
         ("'x' * 2**25", "more than 16 MiB"),
     ],

@@ -205,3 +205,22 @@ def test_an_unusable_out_folder_is_found_before_the_run(project):
     project.cases(project.case())
     project.write("taken", "a file")
     assert "taken: reports cannot be written here" in project.refusal(out="taken")
+
+
+def test_a_run_leaves_no_earlier_report_in_another_format(project):
+    project.cases(project.case())
+    evalkit.run(out="out")
+    project.write("out/notes.md", "mine")
+    evalkit.run(out="out", formats="json")
+    assert sorted(os.listdir(project.root / "out")) == ["notes.md", "results.json"]
+
+
+def test_closing_the_terminal_does_not_lose_the_reports(project):
+    project.configure({"type": "hook", "protocol": "claude-code", "command": "sleep 2"})
+    project.cases(project.case())
+    ours, theirs = pty.openpty()
+    with project.start("--out", "out", stdout=theirs, stderr=theirs, env={"CI": "", "TERM": "xterm"}) as run:
+        os.close(theirs)
+        os.read(ours, 1)
+        os.close(ours)
+    assert (run.returncode, len(os.listdir(project.root / "out"))) == (0, 3)

@@ -34,8 +34,8 @@ def test_filters(corpus, flags, numbers):
         ({"tags": ""}, 'unknown tag ""'),
         ({"keywords": ["force", "zzz"]}, 'no id or description contains "zzz"'),
         ({"exclude": "behavioural"}, 'did you mean "behavioral"?'),
-        ({"exclude": "pure-policy"}, "the filters select none of the 3 cases"),
-        ({"categories": "files", "tags": "slow"}, "select none"),
+        ({"exclude": "pure-policy"}, "the filters select no case out of 3"),
+        ({"categories": "files", "tags": "slow"}, "select no case"),
         ({"jobs": 0}, "-j must be at least 1"),
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import ClassVar
 
 from pydantic import Field, field_validator
@@ -41,7 +42,7 @@ class GuardrailsTarget(Target):
             _parsed(fixture.rules, "rules")
 
     def observe(self, questions: Iterator[Question], context: Context) -> Iterator[Observation]:
-        own_rules, root = _parsed(self.rules), context.root / self.root
+        own_rules, root = _parsed(self.rules), context.root / Path(self.root).expanduser()
         for _, fixture, _ in questions:
             if isinstance(fixture, CatastrophicFixture):
                 reason = catastrophe(fixture.command)

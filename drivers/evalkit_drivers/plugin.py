@@ -20,4 +20,4 @@ def evalkit_targets() -> dict[str, str]:
 
 @evalkit.hookimpl
 def evalkit_agent_files() -> list[str]:
-    return [".claude", ".codex", ".gemini", ".opencode", "opencode.json", "opencode.jsonc"]
+    return [".claude", ".codex", ".gemini", ".opencode", "opencode.json", "opencode.jsonc", ".mcp.json"]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _PRINTED_KEPT = 4000
-_DETAILS = ("by", "rule", "reason", "updatedInput")
+_DETAILS = ("by", "rule", "reason", "updatedInput", "error")
 
 
 class Stdout(io.RawIOBase):

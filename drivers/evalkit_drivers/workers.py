@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, get_args
 
 from pydantic import Field
 
@@ -24,11 +24,12 @@ from evalkit import (
     describe_exit,
     unknown,
 )
-from evalkit_drivers.policy import CallFixture, CatastrophicFixture, DecisionFixture
+from evalkit_drivers.policy import CallFixture, CatastrophicFixture, DecidedBy, DecisionFixture
 
 _MOST_SILENT_STARTS = 5
 _EXIT_SECONDS = 1.0
 _LINES_SHOWN = 12
+_DECIDERS = get_args(DecidedBy)
 _decode = json.JSONDecoder().decode
 
 
@@ -169,6 +170,8 @@ def _observation(fixture: Fixture, reply: dict[str, Any]) -> Observation:
         decision = values.get("decision")
         if isinstance(decision, str) and (decision := decision.lower()) in ("allow", "ask", "deny"):
             values["decision"] = sys.intern(decision)
+            if values.get("by", "rule") not in _DECIDERS:
+                return Observation.failed(f"The target gave an {unknown('by', values['by'], _DECIDERS)}")
             return Observation(values)
         wanted = '"allow", "ask" or "deny"'
     elif isinstance(fixture, CatastrophicFixture):

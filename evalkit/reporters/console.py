@@ -4,6 +4,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -25,9 +26,9 @@ _COLUMNS = {
 }
 
 
-def is_interactive(stream: TextIO) -> bool:
+def is_interactive(stream: TextIO | None) -> bool:
     in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
-    return stream.isatty() and not in_ci and os.environ.get("TERM") != "dumb"
+    return stream is not None and stream.isatty() and not in_ci and os.environ.get("TERM") != "dumb"
 
 
 def print_run(run: Run) -> None:
@@ -53,8 +54,12 @@ def print_problems(problems: Sequence[Problem]) -> None:
     github.annotate_problems(problems)
 
 
-def _echo(text: str, stream: TextIO) -> None:
-    click.echo(github.defused(text), stream, color=is_interactive(stream) and not os.environ.get("NO_COLOR"))
+def _echo(text: str, stream: TextIO | None) -> None:
+    # A console that is closed or full must not change the verdict.
+    if stream:
+        colour = is_interactive(stream) and not os.environ.get("NO_COLOR")
+        with suppress(OSError):
+            click.echo(github.defused(text), stream, color=colour)
 
 
 def _heading(run: Run) -> Iterator[str]:

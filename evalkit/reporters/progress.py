@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from evalkit.reporters.console import is_interactive
 from evalkit.results import Run
@@ -23,12 +23,17 @@ def progress_bar() -> Iterator[Callable[[Run], None] | None]:
     def update(run: Run) -> None:
         nonlocal draw
         if draw is None and time.monotonic() >= show_at:
-            draw = shown.enter_context(_bar(run.planned))
+            with suppress(OSError):
+                draw = shown.enter_context(_bar(run.planned))
         if draw:
             draw(run)
 
-    with ExitStack() as shown:
+    shown = ExitStack()
+    try:
         yield update
+    finally:
+        with suppress(OSError):  # The terminal may have been closed, and the reports are still to be written.
+            shown.close()
 
 
 @contextmanager

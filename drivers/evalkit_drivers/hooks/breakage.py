@@ -4,18 +4,20 @@ import re
 
 _SIGNS = re.compile(
     r"""
-      ^\S+:\ can't\ open\ file\ '                                     # Python
-    | ^\S+:\ No\ module\ named[ ]
+      :\ can't\ open\ file\ '                                        # Python
+    | :\ No\ module\ named[ ]
     | ^Traceback\ \(most\ recent\ call\ last\):
-    | ^[^\s:][^:\n]*:\ \d+:\ .*(?i:can(not|'t)\ (open|create)|not\ found|syntax\ error|permission\ denied
-        |bad\ substitution|illegal\ (option|number)|parameter\ not\ set)   # dash
-    | ^[^\s:][^:\n]*:\ (-c:\ )?line\ \d+:\ .*(syntax\ error|unexpected\ EOF
-        |command\ not\ found|Permission\ denied)                        # bash
-    | ^\S+:\ .*:\ No\ such\ file\ or\ directory$                      # bash, grep, jq and others
+    | ^[Uu]nknown\ option\b
+    | ^(\S*/)?(da|ba|z)?sh:\ \d+:[ ]                                  # a shell's own diagnostics
+    | ^(\.{0,2}/[^:\n]*|\S+\.(ba)?sh):\ (line\ )?\d+:[ ]
+    | ^[^\s:][^:\n]*:\ (-c:\ )?(line\ )?\d+:\ .*(?i:can(not|'t)\ (open|create)|not\ found|syntax\ error
+        |permission\ denied|bad\ substitution|illegal\ (option|number)|parameter\ not\ set|unexpected[ ]
+        |invalid\ option)
+    | ^[^\s:][^:\n]*:\ .*:\ No\ such\ file\ or\ directory$
+    | ^(\S*/)?([ef]?grep|[gm]?awk|sed|jq|yq|rg|ls|sort|diff|cmp|expr|test):[ ]  # tools that fail with 2
     | ^Can't\ open\ perl\ script[ ]
     | ^Error:\ Cannot\ find\ module\                                  # Node
     | ^error:\ (Failed\ to\ spawn|unexpected\ argument|unrecognized\ subcommand)   # uv
-    | ^jq:\ error
     | ^make:\ \*\*\*\ No\ rule
     | ^goroutine\ \d+\ \[running\]:                                   # a Go panic
     | \A[Uu]sage:\ (?s:.{,2000}?)^(\S+:\ error|Error):\               # argparse and click
