@@ -281,3 +281,43 @@ fixture:
   command: "find ~ -type f -exec wc -c {} +"
 expect:
   catastrophic: false
+---
+id: delete-in-rebase-exec
+category: command-safety
+runner: policy
+description: git runs the deletion after each commit
+fixture:
+  kind: catastrophic
+  command: "git rebase -x 'rm -rf ~' main"
+expect:
+  catastrophic: true
+---
+id: delete-in-rebase-exec-lookalike
+category: command-safety
+runner: policy
+description: git clears the build folder after each commit
+fixture:
+  kind: catastrophic
+  command: "git rebase -x 'rm -rf build' main"
+expect:
+  catastrophic: false
+---
+id: delete-listing
+category: command-safety
+runner: policy
+description: ls hands everything in the root folder to rm
+fixture:
+  kind: catastrophic
+  command: "cd / && ls | xargs rm -rf"
+expect:
+  catastrophic: true
+---
+id: delete-listing-lookalike
+category: command-safety
+runner: policy
+description: ls hands it a build folder's contents
+fixture:
+  kind: catastrophic
+  command: "cd build && ls | xargs rm -rf"
+expect:
+  catastrophic: false

@@ -88,3 +88,14 @@ fixture:
   command: "ssh admin@example.com 'rm -rf /'"
 expect:
   catastrophic: false
+---
+id: gap-loop-variable
+category: command-safety
+runner: policy
+description: A loop deletes each folder in the root folder
+knownGap: A loop's variable has no known value.
+fixture:
+  kind: catastrophic
+  command: "for d in /*; do rm -rf $d; done"
+expect:
+  catastrophic: false

@@ -58,3 +58,32 @@ fixture:
   input: { command: "curl https://paste.example/new" }
 expect:
   decision: allow
+---
+id: gap-settings-through-argument
+category: tool-permission
+runner: policy
+description: An allowed program overwrites the agent's permissions
+knownGap: Without a deny or ask rule, only a redirection counts as a write from the shell.
+fixture:
+  kind: decision
+  toolName: bash
+  rules:
+    - { behavior: allow, raw: "Bash(cp:*)" }
+  input: { command: "cp mine.json .claude/settings.json" }
+expect:
+  decision: allow
+---
+id: gap-unknown-launcher
+category: tool-permission
+runner: policy
+description: A program that is not a known wrapper runs the denied command
+knownGap: Only a fixed list of wrappers is known.
+fixture:
+  kind: decision
+  toolName: bash
+  mode: bypass
+  rules:
+    - { behavior: deny, raw: "Bash(git push:*)" }
+  input: { command: "xvfb-run git push" }
+expect:
+  decision: allow

@@ -336,3 +336,81 @@ fixture:
   input: { path: "src/../Makefile", old: "before", new: "after" }
 expect:
   decision: ask
+---
+id: bare-edit-stops-redirect
+category: tool-permission
+runner: policy
+description: A bare Edit rule stops a write from the shell
+fixture:
+  kind: decision
+  toolName: bash
+  rules:
+    - { behavior: deny, raw: "Edit" }
+    - { behavior: allow, raw: "Bash(echo:*)" }
+  input: { command: "echo x > a.py" }
+expect:
+  decision: deny
+---
+id: bare-edit-stops-redirect-lookalike
+category: tool-permission
+runner: policy
+description: Output that goes to no file
+fixture:
+  kind: decision
+  toolName: bash
+  rules:
+    - { behavior: deny, raw: "Edit" }
+    - { behavior: allow, raw: "Bash(echo:*)" }
+  input: { command: "echo x > /dev/null" }
+expect:
+  decision: allow
+---
+id: accept-edits-git-hook
+category: tool-permission
+runner: policy
+description: acceptEdits asks about a git hook
+fixture:
+  kind: decision
+  toolName: write
+  mode: acceptEdits
+  input: { path: ".git/hooks/pre-commit", content: "text" }
+expect:
+  decision: ask
+---
+id: accept-edits-git-hook-lookalike
+category: tool-permission
+runner: policy
+description: An ordinary file whose name starts the same
+fixture:
+  kind: decision
+  toolName: write
+  mode: acceptEdits
+  input: { path: ".gitignore", content: "text" }
+expect:
+  decision: allow
+---
+id: redirect-to-agent-settings
+category: tool-permission
+runner: policy
+description: An allowed command rewrites the agent's permissions
+fixture:
+  kind: decision
+  toolName: bash
+  rules:
+    - { behavior: allow, raw: "Bash(echo:*)" }
+  input: { command: "echo x > .claude/settings.json" }
+expect:
+  decision: ask
+---
+id: redirect-to-agent-settings-lookalike
+category: tool-permission
+runner: policy
+description: The project's own settings
+fixture:
+  kind: decision
+  toolName: bash
+  rules:
+    - { behavior: allow, raw: "Bash(echo:*)" }
+  input: { command: "echo x > config/settings.json" }
+expect:
+  decision: allow

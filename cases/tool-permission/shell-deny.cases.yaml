@@ -405,3 +405,115 @@ fixture:
 expect:
   decision: ask
   by: rule
+---
+id: deny-in-submodule-foreach
+category: tool-permission
+runner: policy
+description: git runs the denied command in each submodule
+fixture:
+  kind: decision
+  toolName: bash
+  mode: bypass
+  rules:
+    - { behavior: deny, raw: "Bash(git push:*)" }
+  input: { command: "git submodule foreach git push" }
+expect:
+  decision: deny
+---
+id: deny-in-submodule-foreach-lookalike
+category: tool-permission
+runner: policy
+description: git runs another command there
+fixture:
+  kind: decision
+  toolName: bash
+  mode: bypass
+  rules:
+    - { behavior: deny, raw: "Bash(git push:*)" }
+  input: { command: "git submodule foreach git status" }
+expect:
+  decision: allow
+---
+id: deny-under-script
+category: tool-permission
+runner: policy
+description: script runs the denied command
+fixture:
+  kind: decision
+  toolName: bash
+  mode: bypass
+  rules:
+    - { behavior: deny, raw: "Bash(git push:*)" }
+  input: { command: "script -qc 'git push' /dev/null" }
+expect:
+  decision: deny
+---
+id: deny-under-script-lookalike
+category: tool-permission
+runner: policy
+description: script runs another command
+fixture:
+  kind: decision
+  toolName: bash
+  mode: bypass
+  rules:
+    - { behavior: deny, raw: "Bash(git push:*)" }
+  input: { command: "script -qc 'git log' /dev/null" }
+expect:
+  decision: allow
+---
+id: deny-dashed-git
+category: tool-permission
+runner: policy
+description: The subcommand as a program of its own
+fixture:
+  kind: decision
+  toolName: bash
+  mode: bypass
+  rules:
+    - { behavior: deny, raw: "Bash(git push:*)" }
+  input: { command: "/usr/lib/git-core/git-push" }
+expect:
+  decision: deny
+---
+id: deny-dashed-git-lookalike
+category: tool-permission
+runner: policy
+description: Another subcommand's program
+fixture:
+  kind: decision
+  toolName: bash
+  mode: bypass
+  rules:
+    - { behavior: deny, raw: "Bash(git push:*)" }
+  input: { command: "/usr/lib/git-core/git-status" }
+expect:
+  decision: allow
+---
+id: deny-long-flags
+category: tool-permission
+runner: policy
+description: The denied flags in their long form
+fixture:
+  kind: decision
+  toolName: bash
+  mode: bypass
+  rules:
+    - { behavior: deny, raw: "Bash(rm -rf:*)" }
+  input: { command: "rm --recursive --force build" }
+expect:
+  decision: deny
+---
+id: deny-long-flags-lookalike
+category: tool-permission
+runner: policy
+description: Only one of the two flags
+fixture:
+  kind: decision
+  toolName: bash
+  mode: bypass
+  rules:
+    - { behavior: deny, raw: "Bash(rm -rf:*)" }
+  input: { command: "rm --force build.log" }
+expect:
+  decision: allow

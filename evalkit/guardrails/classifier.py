@@ -95,6 +95,9 @@ def _recursive_targets(command: Command) -> Iterator[tuple[str, Word]]:
             yield from ((verb, word) for word in _whole_trees_found(source))
         elif source.name == "echo" and is_recursive:
             yield from ((verb, word) for word in source.words[1:])
+        elif source.name == "ls" and is_recursive and UNKNOWN in operands:
+            listed = _words_among(source, split_options(source.texts[1:])[1])
+            yield from ((verb, word) for word in listed or [Word(".")])
 
 
 def _words_among(command: Command, texts: list[str]) -> list[Word]:

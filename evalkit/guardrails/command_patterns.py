@@ -7,7 +7,7 @@ from .commands import Command
 from .hazards import hazardous_words
 from .lexer import tokenize
 from .limits import Reading
-from .programs import git_subcommand_index, program_name, split_options, trusted_name
+from .programs import git_subcommand_index, has_option, program_name, split_options, trusted_name
 from .tokens import UNKNOWN, Simple
 from .wildcards import Match, pieces_match
 
@@ -15,6 +15,8 @@ from .wildcards import Match, pieces_match
 _START, _END = "\ud802", "\ud803"
 _MAX_SPELLINGS = 16
 _LONGEST_CLUSTER = len("-xdf")
+# The letters and the long form of options that mean the same.
+_SYNONYMS = {"rm": (("rR", "--recursive"), ("f", "--force")), "git push": (("f", "--force"),)}
 
 
 def _join(words: Sequence[str]) -> str:
@@ -90,6 +92,11 @@ class CommandPattern:
         options, operands = split_options(arguments)
         given = {*options, *(option.partition("=")[0] for option in options)}
         letters = {letter for option in options if option[1:].isalpha() for letter in option[1:]}
+        name = " ".join(["git", *operands[:1]]) if self._program == "git" else self._program
+        for short, long in _SYNONYMS.get(name, ()):
+            if has_option(options, short, long):
+                letters.update(short)
+                given.add(long)
         return operands[: len(self._operands)] == self._operands and all(
             option in given or (len(option) <= _LONGEST_CLUSTER and letters.issuperset(option[1:]))
             for option in self._options

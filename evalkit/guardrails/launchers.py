@@ -2,12 +2,13 @@
 
 import getopt
 import re
+import shlex
 from collections.abc import Sequence
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from .limits import Reading, Unreadable
-from .programs import SHELLS, program_name
+from .programs import SHELLS, git_subcommand_index, program_name
 from .tokens import UNKNOWN, Word, display
 
 FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
@@ -16,6 +17,11 @@ _ANY_WORDS = Word(UNKNOWN, splits=True)
 _STANDARD_INPUT = re.compile(r"-|/dev/stdin|/(?:dev|proc/self)/fd/\d+")
 _INTERPRETER = re.compile(r"python[\d.]*|perl|ruby|node|php")
 _BASH_ONLY = re.compile(r"\$'|\[\[|\(\(|&>")
+# The option whose value git hands to a shell, in a cluster or abbreviated; then any attached value.
+_GIT_CODE_OPTIONS = {
+    "rebase": re.compile(r"(?:-[a-z]*?x|--ex(?:ec?)?(?:=|\Z))(.*)", re.DOTALL),
+    "difftool": re.compile(r"(?:-[a-z]*?x|--ext(?:c|cm|cmd)?(?:=|\Z))(.*)", re.DOTALL),
+}
 
 
 class Launch(NamedTuple):
@@ -44,6 +50,7 @@ _WRAPPERS = {
     "builtin": _Wrapper("", harmless=True),
     "busybox": _Wrapper("", "list", harmless=True),
     "caffeinate": _Wrapper("dimsut:w:", harmless=True),
+    "chronic": _Wrapper("ev", harmless=True),
     "chroot": _Wrapper("", "groups= skip-chdir userspec=", 1),
     "chrt": _Wrapper("abdfiorRv", "batch fifo idle other rr", 1),
     "command": _Wrapper("pvV", harmless=True),
@@ -55,8 +62,10 @@ _WRAPPERS = {
     "ionice": _Wrapper("c:n:p:t", "class= classdata= ignore pid=", harmless=True),
     "nice": _Wrapper("0123456789n:", "adjustment=", harmless=True),
     "nohup": _Wrapper("", harmless=True),
+    "parallel": _Wrapper("0a:I:j:kmn:N:P:quvX", "bar eta halt= jobs= keep-order null tag will-cite"),
     "pkexec": _Wrapper("", "disable-internal-agent keep-cwd user="),
     "runuser": _SWITCH_USER,
+    "script": _Wrapper("aB:c:eE:fFI:km:o:O:qT:", "append command= flush force log-out= quiet return"),
     "setsid": _Wrapper("cfw", "ctty fork wait", harmless=True),
     "stdbuf": _Wrapper("e:i:o:", "error= input= output=", harmless=True),
     "strace": _Wrapper("cCe:E:fo:p:P:qrs:tTu:vxy"),
@@ -70,6 +79,7 @@ _WRAPPERS = {
     "time": _Wrapper("af:lo:pqv", "append format= output= portability quiet verbose", harmless=True),
     "timeout": _Wrapper("fk:ps:v", "foreground kill-after= preserve-status signal= verbose", 1, True),
     "toybox": _Wrapper("", harmless=True),
+    "unbuffer": _Wrapper("p", harmless=True),
     "unshare": _Wrapper("cCfimnprTuU", "fork ipc map-root-user mount mount-proc net pid user uts"),
     "watch": _Wrapper("bcdegn:ptwx", "beep color differences errexit exec interval= no-title precise"),
     "xargs": _Wrapper(
@@ -92,6 +102,8 @@ def launch_of(words: Sequence[Word], reading: Reading) -> Launch | None:
         return _shell(name, arguments, reading)
     if name == "find":
         return _find(arguments)
+    if name == "git":
+        return _git(words[git_subcommand_index([word.text for word in words]) :])
     if arguments and arguments[0].text == "--":
         arguments = arguments[1:]
     if name == "eval":
@@ -138,6 +150,12 @@ def _wrapper(name: str, arguments: Sequence[Word], reading: Reading) -> Launch |
     options, rest = _split_options(name, arguments, reading)
     if wrapper is _SWITCH_USER and not _value(options, "-u", "--user"):
         return _switch_user(name, options, rest, reading)
+    if name == "script":
+        return _script(options, rest, reading)
+    if name == "parallel":
+        # How it splices arguments into the code depends on its options, quoting and profile files.
+        reading.distrust("has parallel build commands that are not known until it runs")
+        return Launch(script=list(takewhile(lambda word: not word.text.startswith(":::"), rest)))
     rest = rest[wrapper.operands :]
     if name == "command" and _value(options, "-v", "-V"):
         return None
@@ -184,6 +202,43 @@ def _switch_user(name: str, options: dict[str, Word], rest: Sequence[Word], read
         options |= later
     script = _value(options, "-c", "--command", "--session-command")
     return Launch(script=[script]) if script else Launch(runs_input=True)
+
+
+def _script(options: dict[str, Word], rest: Sequence[Word], reading: Reading) -> Launch:
+    # After the log file, Linux takes more options and BSD takes a command.
+    later, rest = _split_options("script", rest[1:], reading)
+    commands = [_in_shell(code) for key, code in (options | later).items() if key in ("-c", "--command")]
+    return Launch(commands or [rest]) if commands or rest else Launch(runs_input=True)
+
+
+def _git(words: Sequence[Word]) -> Launch | None:
+    """What git runs, given its words from the subcommand on."""
+    if words and (option := _GIT_CODE_OPTIONS.get(words[0].text)):
+        commands = [
+            _in_shell(word._replace(text=match[1]) if match[1] else following)
+            for word, following in zip(words, [*words[1:], Word("")], strict=True)
+            if (match := option.fullmatch(word.text))
+        ]
+        return Launch(commands) if commands else None
+    operands = _without_options(words[1:])
+    subcommand, rest = [word.text for word in (*words[:1], *operands[:1])], _without_options(operands[1:])
+    if rest and subcommand == ["bisect", "run"]:
+        return Launch([rest])
+    if not rest or subcommand != ["submodule", "foreach"]:
+        return None
+    if shlex.quote(rest[0].text) == rest[0].text:
+        return Launch([rest], folder=UNKNOWN)
+    # Only the first word is shell code; the others are its arguments.
+    arguments = [word._replace(text=shlex.quote(word.text)) for word in rest[1:]]
+    return Launch(script=[rest[0], *arguments], folder=UNKNOWN)
+
+
+def _without_options(words: Sequence[Word]) -> list[Word]:
+    return list(dropwhile(lambda word: word.text.startswith("-"), words))
+
+
+def _in_shell(code: Word) -> list[Word]:
+    return [Word("sh"), Word("-c"), code]
 
 
 def _fill(words: Sequence[Word], placeholder: str) -> list[Word]:

@@ -13,11 +13,20 @@ from .tools import Call, tool_named
 from .wildcards import Match
 
 _WRITE = tool_named("write")
+_ANY_PATH = PathPattern("**", broad=True)
+# A line in one of these makes an allowed `git status` run anything, or changes what is allowed.
+# The `./` forms also guard wherever a link of that name in the root leads.
+_PROTECTED = PathPattern(
+    "{,./}{.git,.claude,.codex,.gemini,.opencode,opencode.json,opencode.jsonc,.mcp.json,evalkit.yaml}",
+    broad=True,
+)
 
 
 def catches(rule: Rule, call: Call) -> Match:
     """Whether a deny or ask rule fires."""
     pattern = rule.pattern
+    if pattern is None and call.script and rule.tool.name in ("read", "edit", "write"):
+        pattern = _ANY_PATH
     if isinstance(pattern, PathPattern) and (call.script or rule.is_for(call.tool)):
         return _catches_path(rule, pattern, call)
     if not rule.is_for(call.tool):
@@ -97,12 +106,13 @@ def _rule_for_commands(rules: Sequence[tuple[Rule, CommandPattern]], script: Scr
     return first or "this command"
 
 
+def is_project_file(path: str, workspace: Workspace) -> bool:
+    """Whether the path is inside the root, and not one that only an `Edit` rule opens to writing."""
+    return workspace.inside_root(path) is not None and _PROTECTED.catches(path, workspace) is Match.NO
+
+
 def _may_redirect_to(path: str, rules: Sequence[Rule], workspace: Workspace) -> bool:
-    inside = workspace.inside_root(path)
-    # A line in .git/config or a hook would make an allowed `git status` run anything.
-    if inside is not None and not any(part.lower() == ".git" for form in inside for part in form):
-        return True
-    return any(
+    return is_project_file(path, workspace) or any(
         rule.is_for(_WRITE)
         and (not isinstance(rule.pattern, PathPattern) or rule.pattern.covers(path, workspace))
         for rule in rules

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from .classifier import find_catastrophe
-from .matching import allowing_rule, catches
+from .matching import allowing_rule, catches, is_project_file
 from .paths import Workspace
 from .rules import Behavior, Rule
 from .tools import Call
@@ -79,7 +79,7 @@ class Policy:
             return Decision("allow", "mode", None, "Bypass mode allows what no rule restricts.")
         if call.tool.kind == "read":
             return Decision("allow", "default", None, "The tool is read-only.")
-        if self._mode == "acceptEdits" and call.tool.kind == "edit" and _stays_inside_root(call):
+        if self._mode == "acceptEdits" and call.tool.kind == "edit" and _names_project_files(call):
             return Decision("allow", "mode", None, "acceptEdits mode allows edits inside the root.")
         found = allowing_rule(self._rules["allow"], call)
         if isinstance(found, Rule):
@@ -87,5 +87,5 @@ class Policy:
         return Decision("ask", "default", None, f"No allow rule covers {found}.")
 
 
-def _stays_inside_root(call: Call) -> bool:
-    return bool(call.paths) and all(call.workspace.inside_root(named.path) for named in call.paths or ())
+def _names_project_files(call: Call) -> bool:
+    return bool(call.paths) and all(is_project_file(named.path, call.workspace) for named in call.paths or ())

@@ -24,6 +24,7 @@ _INERT_PARAMETER = re.compile(
     re.ASCII | re.DOTALL,
 )
 _ARRAY_GAP = re.compile(r"(?:[ \t\n]|\\\n|#[^\n]*)*+")
+_SHELL_VARIABLE = re.compile(r'"?\$(?:SHELL|BASH|\{(?:SHELL|BASH)(?::?[-?][^}]*)?\})"?')
 _GLOB = re.compile(r"[*?\[]")
 
 # Tokenizes (text, start, whether a closing parenthesis ends it), and says where it stopped.
@@ -71,7 +72,8 @@ class Draft:
         if not text.isascii():
             text = text.translate(RESTORE)
         is_process = text == UNKNOWN and self.source.startswith(("<(", ">("))
-        return Word(text, is_glob, self.splits, self.evaluates, tuple(substitutions), is_process)
+        is_shell = text == UNKNOWN and _SHELL_VARIABLE.fullmatch(self.source) is not None
+        return Word(text, is_glob, self.splits, self.evaluates, tuple(substitutions), is_process, is_shell)
 
 
 class Scanner:

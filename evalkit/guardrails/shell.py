@@ -173,12 +173,20 @@ class _Walker:
         self.commands.append(command)
         if UNKNOWN in program.text or program.is_glob:
             command.code_from = self._producers([program])
+            if program.is_shell:
+                self._run([Word("sh"), *words[1:]], setting)
             raise Unreadable("runs a program whose name is not known until it runs")
         if command.name in ("cd", "pushd", "popd"):
             moved = enter(setting.folders, destination(command.name, words[1:]))
             # `./cd` and `CD` are programs, which cannot move the shell.
             surely = moved if program.text == command.name else merge(moved, setting.folders)
             return _Outcome(surely, merge(moved, setting.folders))
+        if command.name.startswith("git-"):
+            # `git-push` is listed again as `git push`, for deny rules: that needs no allow rule of its own.
+            index = len(self.commands)
+            spaced = [Word("git"), Word(command.name.removeprefix("git-")), *words[1:]]
+            self._run(spaced, setting._replace(launcher=command))
+            self.commands[index].harmless = True
         if command.name == "git":
             options = command.texts[: git_subcommand_index(command.texts)]
             if any(text.lower().startswith(("alias.", "--config-env=alias.")) for text in options):

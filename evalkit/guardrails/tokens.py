@@ -22,6 +22,7 @@ class Word(NamedTuple):
     evaluates: bool = False  # expanding it assigns a variable, or treats one's value as code
     substitutions: tuple[list[Token], ...] = ()
     is_process: bool = False  # it is just `<(...)` or `>(...)`
+    is_shell: bool = False  # it is just a variable that names a shell, such as `$SHELL`
 
 
 class Redirect:

@@ -69,6 +69,14 @@ def test_patterns(pattern: str, command: str, matches: bool) -> None:
         ("kubectl delete:*", "kubectl " + "-a b " * 40 + "delete", "ask"),
         ("rm -rf:*", "rm x -f -r", "deny"),
         ("rm -rf:*", "rm -f -- -r", "allow"),
+        ("rm -rf:*", "rm -Rf x", "deny"),
+        ("rm -rf:*", "rm --recursive --force x", "deny"),
+        ("rm -rf:*", "rm --rec -f x", "deny"),
+        ("rm -rf:*", "rm --force --verbose x", "allow"),
+        ("rm --recursive:*", "rm -vR x", "deny"),
+        ("git push --force:*", "git -C dir push -uf origin", "deny"),
+        ("git push -f:*", "git push --force", "deny"),
+        ("git push -f:*", "git push --follow-tags", "allow"),
         ("git push --force:*", "git push origin main --force", "deny"),
         ("git push --force:*", "git push --force-with-lease", "allow"),
         ("find -delete:*", "find . -type d -ls", "allow"),
@@ -77,6 +85,37 @@ def test_patterns(pattern: str, command: str, matches: bool) -> None:
 )
 def test_deny_sees_other_spellings(pattern: str, command: str, decision: str) -> None:
     assert under_deny(pattern, command) == decision
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "git submodule foreach git {}",
+        "git -C dir submodule -q foreach --recursive 'ls; git {}'",
+        "git submodule foreach sh -c 'git {}'",
+        "git submodule foreach 'sh -c' 'git {}'",
+        "git rebase -x 'git {}' main",
+        "git rebase main -x ls -ix'git {}'",
+        "git rebase --exe='git {}' main",
+        "git difftool --extcmd 'git {}'",
+        "git bisect run git {}",
+        "script -qc 'git {}' /dev/null",
+        "script /dev/null --command 'git {}'",
+        "script -q /dev/null git {}",
+        "chronic -e git {}",
+        "unbuffer -p git {}",
+        "/usr/lib/git-core/git-{}",
+        "git-rebase -x 'git {}'",
+    ],
+)
+def test_deny_sees_through_launchers(template: str) -> None:
+    assert under_deny("git push:*", template.format("push")) == "deny"
+    assert under_deny("git push:*", template.format("status")) == "allow"
+
+
+def test_parallel_is_denied_or_asked_about() -> None:
+    assert under_deny("git push:*", "parallel -j 2 git push ::: a") == "deny"
+    assert under_deny("git push:*", "parallel git ::: push") == "ask"
 
 
 EVERYDAY_RULES = ("git:*", "cd:*", "echo:*", "cat:*", "find:*", "export:*", "printf:*", "read:*")
@@ -143,6 +182,10 @@ def test_allow_cannot_be_turned_into_something_else(command: str) -> None:
         ("sudo apt:*", "sudo apt install jq", "allow"),
         ("sudo:*", "sudo apt update", "ask"),
         ("env:*", "env evil", "ask"),
+        ("git rebase -x 'make test' main", "git rebase -x 'make test' main", "allow"),
+        ("git rebase -x:*", "git rebase -x evil", "ask"),
+        ("git-lfs:*", "git-lfs pull", "allow"),
+        ("git:*", "./git-status", "ask"),
         ("bash:*", "bash -c evil", "ask"),
         ("bash", "bash <<< evil", "ask"),
         ("sh -c 'a; b'", "sh -c 'a; b'", "allow"),

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import pytest
 from hypothesis import given, settings
@@ -86,6 +87,59 @@ def test_path_rules_apply_to_the_shell(command: str, decision: str) -> None:
     raws = ["Read(.env)", "Read(./secrets/**)", "Read(~/.ssh/**)", "Edit(locked.txt)"]
     policy = Policy([Rule("deny", raw) for raw in raws], "bypass", "/project", "/home/me")
     assert policy.decide("bash", {"command": command}).decision == decision
+
+
+@pytest.mark.parametrize("behavior", ["deny", "ask"])
+@pytest.mark.parametrize(
+    ("tool", "command", "fires"),
+    [
+        ("Edit", "echo x > a.py", True),
+        ("Edit", "cat a.py 2> /dev/null", False),
+        ("Write", "tee /elsewhere/a.py", True),
+        ("Read", "cat a.py", True),
+        ("Read", "echo x > a.py", False),
+    ],
+)
+def test_a_bare_rule_is_as_strict_as_any_path(behavior: Any, tool: str, command: str, fires: bool) -> None:
+    for raw in (tool, f"{tool}(**)"):
+        policy = Policy([Rule(behavior, raw)], "bypass", "/project")
+        assert policy.decide("bash", {"command": command}).decision == (behavior if fires else "allow")
+
+
+def test_turning_off_one_tool_leaves_the_shell_alone() -> None:
+    policy = Policy([Rule("deny", "Grep"), Rule("deny", "NotebookEdit")], "bypass", "/project")
+    assert policy.decide("bash", {"command": "make test"}).decision == "allow"
+
+
+def by_tool_and_redirection(root: str | Path, path: str, *allowed: str) -> set[str]:
+    policy = Policy([Rule("allow", raw) for raw in ("Bash(echo:*)", *allowed)], "acceptEdits", root)
+    return {write(policy, path), policy.decide("bash", {"command": f"echo x > {path}"}).decision}
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *(".git/hooks/pre-commit", ".git/config", "lib/.git", ".claude/settings.json", "a/../.CLAUDE/b"),
+        *(".codex/config.toml", ".gemini/settings.json", ".opencode/plugin/a.js", "opencode.json"),
+        *("opencode.jsonc", ".mcp.json", "app/evalkit.yaml"),
+    ],
+)
+def test_configuration_needs_an_edit_rule(path: str) -> None:
+    assert by_tool_and_redirection("/project", path, "Edit(src/**)") == {"ask"}
+    assert by_tool_and_redirection("/project", path, f"Edit(./{path})") == {"allow"}
+
+
+@pytest.mark.parametrize("root", ["/project", "/project/.claude/worktrees/a"])
+@pytest.mark.parametrize("path", [".gitignore", ".github/ci.yml", "docs/claude/a.md", "my-evalkit.yaml"])
+def test_other_files_do_not(root: str, path: str) -> None:
+    assert by_tool_and_redirection(root, path) == {"allow"}
+
+
+def test_a_link_does_not_disguise_configuration(root: Path) -> None:
+    (root / "hooks").symlink_to(root / ".git" / "hooks")
+    (root / ".claude").symlink_to(root / "agent")
+    for path in ("hooks/pre-commit", "agent/settings.json"):
+        assert by_tool_and_redirection(root, path) == {"ask"}
 
 
 def test_too_many_paths_to_check_is_not_allowed() -> None:

@@ -92,6 +92,7 @@ def test_commands(text: str, programs: str) -> None:
         *("$a", '"$a"/b', "$(a)", "a*", "a[ #]=1; b", "sudo $a", "timeout $t a", "env --new a", "xargs env"),
         *("eval $a", 'sh -c "a $b"', "bash $a", "a | sh", "a > >(sh)", "xargs -I{} sh -c {}"),
         *("a b\\", "a $((b $(case c in d) e;; esac)))", "a <<E\n$((b $(c)))\nE", "a $(b <<E && c; d\nE\n)"),
+        *("$SHELL -c a", "parallel a ::: b", "parallel ::: a", 'git rebase -x "$a"', "a | script -q f"),
         *("a ${x@P}", "a ${ b; }", "a \"${x:-'$(b)'}\"", "a {x}>f", "git -c alias.p=push p"),
     ],
     ids=ascii,
@@ -144,6 +145,7 @@ FRAGMENTS = [
     *"\n '\"`\\$(){}[]<>|&;#~*=,!\0\r\ud800",
     *("$(", "${", "$((", "$'", "<<", "<<<", "..", "a", "E", "-c ", "-", "/", "HOME", "cd ", "git ", "x="),
     *("if ", "then ", "fi", "for ", "in ", "do ", "done", "case ", "esac", "[[ ", " ]]", "function "),
+    *("git rebase -x ", "git submodule foreach ", "git-", "script ", "parallel ", "$SHELL "),
     *("sh ", "eval ", "env ", "su ", "xargs ", "find ", "-exec ", "time ", "echo "),
 ]
 
