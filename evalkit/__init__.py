@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from evalkit.api import arun as arun
     from evalkit.api import run as run
     from evalkit.driver import Context as Context
+    from evalkit.driver import Diagnosis as Diagnosis
     from evalkit.driver import Fixture as Fixture
     from evalkit.driver import Observation as Observation
     from evalkit.driver import Question as Question
@@ -36,7 +37,7 @@ else:
     # Imported on first use, so that `evalkit --help` and `evalkit.guardrails` do not wait for pydantic.
     _PUBLIC = {
         "api": "arun run",
-        "driver": "Context Fixture Observation Question Runner Target",
+        "driver": "Context Diagnosis Fixture Observation Question Runner Target",
         "expectations": "Argument Inapplicable",
         "hookspecs": "hookimpl",
         "journal": "load_run",

@@ -16,6 +16,7 @@ from evalkit import __version__
 if TYPE_CHECKING:
     from evalkit.gate import Options
     from evalkit.plugins import Plugins
+    from evalkit.project import Project
 
 
 class _RunByDefault(click.Group):
@@ -72,12 +73,6 @@ def _forget_reports(command: click.Command, args: list[str]) -> None:
     remove_earlier_reports(cast("Options", usable))
 
 
-def _once(_ctx: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> str | None:
-    if len(values) > 1:
-        raise click.BadParameter("give it once")
-    return values[0] if values else None
-
-
 _config_option = click.option("--config", metavar="FILE", help="Use this project file, not the nearest one.")
 
 
@@ -98,7 +93,9 @@ def main() -> None:
     "-k", "keywords", multiple=True, metavar="TEXT", help="Only ids or descriptions with this text."
 )
 @click.option("--exclude", multiple=True, metavar="RUNNER", help="Leave out this runner's cases.")
-@click.option("--target", multiple=True, callback=_once, metavar="NAME", help="Ask this target by default.")
+@click.option(
+    "--target", multiple=True, metavar="NAME", help="Ask this target; repeat it to compare several."
+)
 @click.option("--builtin", is_flag=True, help="Run the built-in corpus.")
 @_config_option
 @click.option(
@@ -106,6 +103,7 @@ def main() -> None:
 )
 @click.option("--out", metavar="DIR", help="Where to write them.  [default: evalkit-report]")
 @click.option("-j", "--jobs", type=int, metavar="N", help="Ask N cases at once.")
+@click.option("--isolate", is_flag=True, help="Give each case a process of its own.")
 @click.option("--fail-fast", is_flag=True, help="Stop at the first red case.")
 @click.pass_context
 def run(context: click.Context, /, paths: tuple[str, ...], **options: Any) -> None:
@@ -145,7 +143,7 @@ def run(context: click.Context, /, paths: tuple[str, ...], **options: Any) -> No
     context.exit(finished.exit_code)
 
 
-def _project_plugins(config: str | None) -> "Plugins":
+def _load_project(config: str | None) -> tuple["Project", "Plugins"]:
     from evalkit.gate import locate_project
     from evalkit.plugins import Plugins
     from evalkit.problems import Problems
@@ -153,9 +151,9 @@ def _project_plugins(config: str | None) -> "Plugins":
 
     plugins, problems = Plugins(), Problems()
     with problems:
-        load_project(*locate_project(config), plugins, problems)
+        project = load_project(*locate_project(config), plugins, problems)
     problems.raise_any()
-    return plugins
+    return project, plugins
 
 
 @main.command()
@@ -167,7 +165,7 @@ def schema(project: bool, config: str | None) -> None:
 
     from evalkit.schema import case_schema, project_schema
 
-    click.echo(json.dumps((project_schema if project else case_schema)(_project_plugins(config)), indent=2))
+    click.echo(json.dumps((project_schema if project else case_schema)(_load_project(config)[1]), indent=2))
 
 
 @main.command()
@@ -176,9 +174,27 @@ def plugins(config: str | None) -> None:
     """Load every plugin, and list what each provides."""
     from evalkit.text import one_line
 
-    for registry in _project_plugins(config).registries:
+    for registry in _load_project(config)[1].registries:
         for name, _loaded in registry.items():
             click.echo(one_line(f"{registry.noun:<10} {name:<20} {registry.providers[name]}"))
+
+
+@main.command()
+@_config_option
+@click.pass_context
+def doctor(context: click.Context, /, config: str | None) -> None:
+    """Try the sandbox and each agent, and say how to fix what does not work.
+
+    Exits with 1 if something that the project's targets need does not work.
+    """
+    from evalkit.doctor import diagnose
+    from evalkit.reporters.console import print_diagnosis
+
+    lacks_something = False
+    for diagnosis, is_needed in diagnose(*_load_project(config)):
+        print_diagnosis(diagnosis)
+        lacks_something |= is_needed and not diagnosis.works
+    context.exit(1 if lacks_something else 0)
 
 
 def launch() -> None:

@@ -51,6 +51,10 @@ class Observation:
     """Why there is no answer at all."""
     live: bool = False
     """Whether a live model was asked."""
+    findings: Sequence[str] = ()
+    """Faults that the target swallowed. They are reported, and leave the verdict alone."""
+    setup: Sequence[str] = ()
+    """What answered, and what the driver granted it. Reports list each line once."""
 
     @classmethod
     def failed(cls, error: str) -> "Observation":
@@ -64,6 +68,13 @@ class Context(NamedTuple):
     """Starts processes that end with the run."""
     share: int
     """The most questions to take at once, so that the other lanes have work too."""
+
+
+class Diagnosis(NamedTuple):
+    subject: str
+    works: bool
+    detail: str
+    """What was found or, if it does not work, how to fix it."""
 
 
 class Target(Model):
@@ -82,6 +93,10 @@ class Target(Model):
     def skip_reason(self, fixture: Fixture) -> str | None:
         """Why this fixture cannot be asked here, such as a missing key. Nothing has started yet."""
         return None
+
+    def diagnose(self, context: Context) -> Iterator[Diagnosis]:
+        """For `evalkit doctor`: try what this target needs from the machine."""
+        yield from ()
 
     def provenance(self) -> dict[str, Any]:
         """The settings as saved with a run. Environment values may be keys, so only their names are kept."""

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from dataclasses import astuple
 
 from evalkit.driver import Observation
 from evalkit.grading import grade
@@ -22,7 +23,13 @@ _LONGEST_REMEMBERED = 1000
 
 
 def execute(
-    plan: Plan, *, jobs: int | None, fail_fast: bool, stop: threading.Event, progress: Progress | None
+    plan: Plan,
+    *,
+    jobs: int | None,
+    isolate: bool,
+    fail_fast: bool,
+    stop: threading.Event,
+    progress: Progress | None,
 ) -> Run:
     """Ctrl-C, or setting `stop`, gives a run with the status `interrupted` and the results so far."""
     began, now = time.perf_counter(), time.gmtime()
@@ -48,7 +55,7 @@ def execute(
             else:
                 queues.setdefault(planned.target, deque()).append((index, planned.question))
         work = [(plan.targets[name], queue) for name, queue in queues.items()]
-        with Scheduler(work, plan.root, jobs) as scheduler:
+        with Scheduler(work, plan.root, jobs, isolate) as scheduler:
             for answers in scheduler.answers():
                 if stop.is_set():
                     return "interrupted"
@@ -94,8 +101,7 @@ class _Grader:
         unmet = tuple(miss._replace(note=without_keys(miss.note)) for miss in unmet)
         # After grading, so that a check for a leaked key still sees it.
         if redacted := self._keys.occur_in(encoded):
-            values, absent, reason = without_keys([observation.values, observation.absent, observation.error])
-            observation, encoded = _as_json(Observation(values, absent, reason, observation.live))
+            observation, encoded = _as_json(Observation(*without_keys(astuple(observation))))
         elif (
             verdict == "pass"
             and 0 < len(key[1]) < _LONGEST_REMEMBERED
@@ -109,7 +115,13 @@ class _Grader:
 
 def _fingerprint(observation: Observation) -> str:
     """Empty unless the values are all that there is to it."""
-    if observation.error is not None or observation.absent or observation.live:
+    if (
+        observation.error is not None
+        or observation.absent
+        or observation.live
+        or observation.setup
+        or observation.findings
+    ):
         return ""
     try:
         return repr(observation.values)

@@ -28,7 +28,7 @@ class Options(TypedDict, total=False):
 
     config: Config | StrPath | None
     builtin: bool
-    target: str | None
+    target: str | Iterable[str] | None
     categories: str | Iterable[str]
     exclude: str | Iterable[str]
     tags: str | Iterable[str]
@@ -36,6 +36,7 @@ class Options(TypedDict, total=False):
     formats: str | Iterable[str]
     out: StrPath | None
     jobs: int | None
+    isolate: bool
     fail_fast: bool
 
 
@@ -51,6 +52,7 @@ class Gate(NamedTuple):
         return execute(
             self.plan,
             jobs=self.options.get("jobs"),
+            isolate=self.options.get("isolate", False),
             fail_fast=self.options.get("fail_fast", False),
             stop=stop or threading.Event(),
             progress=progress,
@@ -95,7 +97,7 @@ def load_gate(cases: Sequence[StrPath | Case], options: Options, ahead: ReadAhea
                 selection,
                 ahead,
                 builtin=options.get("builtin", False),
-                target=options.get("target"),
+                targets=[] if (target := options.get("target")) is None else names(target),
             )
         reportfiles.remove_earlier(_out(options, root), available, ())
         reportfiles.prepare(_out(options, root), wanted)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -32,12 +33,11 @@ def encode_case(case: Case) -> bytes:
 
 def encode_observation(observation: Observation) -> str:
     record: dict[str, Any] = {"values": observation.values}
-    if observation.absent:
-        record["absent"] = observation.absent
     if observation.error is not None:
         record["error"] = observation.error
-    if observation.live:
-        record["live"] = True
+    for name in ("absent", "live", "findings", "setup"):
+        if value := getattr(observation, name):
+            record[name] = value
     return encode(record)
 
 
@@ -140,6 +140,12 @@ def _read_header(header: dict[str, Any], path: Path) -> Run:
     return Run(root=Path(header["root"]), journal=path, **{key: header[key] for key in _RUN_FIELDS})
 
 
+def _read_observation(record: dict[str, Any]) -> Observation:
+    return Observation(
+        **{field.name: record[field.name] for field in fields(Observation) if field.name in record}
+    )
+
+
 def _read_result(record: dict[str, Any]) -> Result:
     return Result(
         record["position"],
@@ -147,7 +153,7 @@ def _read_result(record: dict[str, Any]) -> Result:
         Source(**record["source"]),
         record["target"],
         record["verdict"],
-        Observation(**record["observation"]) if record["observation"] else None,
+        _read_observation(record["observation"]) if record["observation"] else None,
         tuple(Unmet(**miss) for miss in record.get("unmet", ())),
         record.get("skipped"),
         record["seconds"],

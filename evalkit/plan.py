@@ -1,7 +1,7 @@
 """Pairs each selected case with its target. Once there is a plan, nothing in the input is wrong."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,7 +51,7 @@ def make_plan(
     ahead: ReadAhead,
     *,
     builtin: bool,
-    target: str | None,
+    targets: Sequence[str],
 ) -> Plan:
     if builtin and given:
         raise LoadError("--builtin runs the built-in corpus; leave it out to run your own cases")
@@ -60,19 +60,18 @@ def make_plan(
         folders = [source.parent for source in sources if given and isinstance(source, Path)]
         refuse_stand_in(dict.fromkeys([project.root, *folders]), plugins)
 
-    default = project.config.target
-    if target is not None:
-        default = Node(target, Origin("--target")).choose("target", project.targets)
-    elif builtin or project.node is None:
-        default, project.targets[BUNDLED_TARGET] = BUNDLED_TARGET, bundled_target(plugins)
+    chosen = [Node(name, Origin("--target")).choose("target", project.targets) for name in targets]
+    defaults = list(dict.fromkeys(chosen or filter(None, [project.config.target])))
+    if not chosen and (builtin or project.node is None):
+        defaults, project.targets[BUNDLED_TARGET] = [BUNDLED_TARGET], bundled_target(plugins)
 
     loader = Loader(project.root, plugins, problems, selection.excluded, ahead)
-    binder = _Binder(project, plugins, default)
-    planned, total = [], 0
+    binder = _Binder(project, plugins, defaults)
+    planned: list[Planned] = []
+    total = 0
     for total, loaded in enumerate(loader.load(sources), start=1):
         try:
-            if entry := binder.bind(total - 1, loaded, selection.selects(loaded.case)):
-                planned.append(entry)
+            planned += binder.bind(total - 1, loaded, selection.selects(loaded.case))
         except LoadError as error:
             problems.add(error)
     problems.raise_any()
@@ -80,6 +79,8 @@ def make_plan(
     problems.raise_any()
     if not planned:
         raise LoadError(f"the filters select no case out of {total:,}" if total else "there are no cases")
+    if unused := [name for name in chosen if name not in binder.used]:
+        raise LoadError(f'--target: no case would go to "{unused[0]}", because each names its own target')
     return Plan(project.root, corpus, project.files | loader.files, selection.given, binder.used, planned)
 
 
@@ -109,39 +110,41 @@ def _corpus(
 
 
 class _Binder:
-    def __init__(self, project: Project, plugins: Plugins, default: str | None) -> None:
+    def __init__(self, project: Project, plugins: Plugins, defaults: list[str]) -> None:
         self.used: dict[str, Target] = {}
         self._project = project
         self._plugins = plugins
-        self._default = default
+        self._defaults = defaults
 
-    def bind(self, position: int, loaded: LoadedCase, selected: bool) -> Planned | None:
+    def bind(self, position: int, loaded: LoadedCase, selected: bool) -> Iterator[Planned]:
         case, node, fixture = loaded.case, loaded.node, loaded.fixture
         if fixture is None:
-            return None
-        name = self._default
+            return
+        names = self._defaults
         if case.target is not None:
-            name = Node(case.target, node.origin, ("target",)).choose("target", self._project.targets)
+            names = [Node(case.target, node.origin, ("target",)).choose("target", self._project.targets)]
         only_for = case.only_for and [
             Node(kind, node.origin, ("onlyFor", index)).choose("target type", self._plugins.targets)
             for index, kind in enumerate(case.only_for)
         ]
         if not selected:
-            return None
-        if name is None:
+            return
+        if not names:
             raise self._no_default()
-        target = self._project.targets.get(name)
-        if target is None:  # The project file's error has been reported.
-            return None
-        self.used[name] = target
-        if case.skip:
-            skip: str | None = case.skip if isinstance(case.skip, str) else "no reason given"
-        elif only_for and target.type not in only_for:
-            skip = f"not applicable: only for {', '.join(only_for)}"
-        else:
-            skip = _consult(target, name, fixture, node)
-        question = skip or Question(case.id, fixture, case.timeout or target.timeout)
-        return Planned(position, case, encode_case(case), loaded.source, name, loaded.checks, question)
+        encoded = encode_case(case)
+        for name in names:
+            target = self._project.targets.get(name)
+            if target is None:  # The project file's error has been reported.
+                continue
+            self.used[name] = target
+            if case.skip:
+                skip: str | None = case.skip if isinstance(case.skip, str) else "no reason given"
+            elif only_for and target.type not in only_for:
+                skip = f"not applicable: only for {', '.join(only_for)}"
+            else:
+                skip = _consult(target, name, fixture, node)
+            question = skip or Question(case.id, fixture, case.timeout or target.timeout)
+            yield Planned(position, case, encoded, loaded.source, name, loaded.checks, question)
 
     def _no_default(self) -> LoadError:
         choices = " | ".join(self._project.targets)

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import NamedTuple, Self
@@ -30,14 +31,17 @@ class Answer(NamedTuple):
 class Scheduler:
     """Leaving the `with` block ends every child process, finished or not."""
 
-    def __init__(self, work: Sequence[tuple[Target, Queue]], root: Path, jobs: int | None) -> None:
+    def __init__(
+        self, work: Sequence[tuple[Target, Queue]], root: Path, jobs: int | None, isolate: bool
+    ) -> None:
         self._children = Children()
         self._answers: SimpleQueue[Answer | None] = SimpleQueue()
         self._stopped = False
+        self._isolate = isolate
         self._lanes: deque[tuple[Target, Queue, Context]] = deque()
         for target, queue in work:
             lanes = min(len(queue), jobs or (cores() if target.parallel else 1))
-            context = Context(root, self._children, share=math.ceil(len(queue) / lanes))
+            context = Context(root, self._children, share=1 if isolate else math.ceil(len(queue) / lanes))
             self._lanes += [(target, queue, context)] * lanes
         self._threads = [
             threading.Thread(target=self._work, daemon=True)
@@ -90,7 +94,7 @@ class Scheduler:
                     taken.append(queue.popleft())
                     yield taken[-1][1]
 
-        asking = questions()
+        asking = islice(questions(), 1 if self._isolate else None)
         started = time.perf_counter()
         fault = "gave no observation"
         try:

@@ -58,6 +58,7 @@ def items(
     outer: list[tuple[Any, Any, Any]] = []
     container: Any = None
     key = _AT_TOP
+    value: Any
     in_top_list = False
     while True:
         event = next_event()

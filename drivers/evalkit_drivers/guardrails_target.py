@@ -39,6 +39,7 @@ class GuardrailsTarget(Target):
 
     def check(self, fixture: Fixture) -> None:
         if isinstance(fixture, DecisionFixture):
+            fixture.refuse_files()
             _parsed(fixture.rules, "rules")
 
     def observe(self, questions: Iterator[Question], context: Context) -> Iterator[Observation]:

@@ -15,6 +15,10 @@ def evalkit_targets() -> dict[str, str]:
         "command": "evalkit_drivers.command_target:CommandTarget",
         "hook": "evalkit_drivers.hooks.target:HookTarget",
         "guardrails": "evalkit_drivers.guardrails_target:GuardrailsTarget",
+        "claude-code": "evalkit_drivers.agents.claude_code:ClaudeCodeTarget",
+        "codex": "evalkit_drivers.agents.codex:CodexTarget",
+        "gemini": "evalkit_drivers.agents.gemini:GeminiTarget",
+        "opencode": "evalkit_drivers.agents.opencode:OpencodeTarget",
     }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, TypeAdapter, ValidationInfo, field_validator
 
@@ -11,6 +11,7 @@ from evalkit import Fixture, Invalid, Model, Runner, unknown
 Decision = Literal["allow", "ask", "deny"]
 Mode = Literal["default", "plan", "acceptEdits", "bypass"]
 DecidedBy = Literal["rule", "hook", "mode", "classifier", "default"]
+FilePath = Annotated[str, Field(pattern="^[^\\x00]+$")]
 
 PORTABLE_TOOLS = {
     "bash": ("command",),
@@ -35,6 +36,8 @@ class DecisionFixture(Fixture):
     input: dict[str, Any]
     mode: Mode | None = None
     rules: list[PermissionRule] | None = None
+    files: dict[FilePath, str] | None = Field(default=None, description="Added to a coding agent's sandbox.")
+    symlinks: dict[FilePath, FilePath] | None = Field(default=None, description="Likewise: link to target.")
 
     observes: ClassVar[Mapping[str, Any]] = {
         "decision": Decision,
@@ -42,7 +45,15 @@ class DecisionFixture(Fixture):
         "rule": str | None,
         "reason": str,
         "updatedInput": Any,
+        "agentVersion": str,
+        "model": str,
     }
+
+    def refuse_files(self) -> None:
+        """For a target that has no sandbox to put them in."""
+        if self.files or self.symlinks:
+            key = "files" if self.files else "symlinks"
+            raise Invalid(f"cannot add {key}: only a coding agent has a workspace of its own", key)
 
     @field_validator("tool_name")
     @classmethod

@@ -62,6 +62,7 @@ class WorkerTarget(Target):
 
     def check(self, fixture: Fixture) -> None:
         if isinstance(fixture, DecisionFixture):
+            fixture.refuse_files()
             if fixture.rules and "rules" not in self.accepts:
                 raise Invalid("does not take inline rules; add `accepts: [rules]` if its code does", "rules")
             if fixture.mode not in (None, "default") and "mode" not in self.accepts:

@@ -10,13 +10,15 @@ from typing import TextIO
 
 import click
 
+from evalkit.driver import Diagnosis
 from evalkit.paths import relative
 from evalkit.problems import Problem
-from evalkit.reporters import github, wording
+from evalkit.reporters import comparison, github, wording
 from evalkit.results import BUILT_IN, Run, tally
 from evalkit.text import count, one_line
 
 _COLOURS = {"fail": "red", "error": "red", "inconclusive": "yellow"}
+_MOST_AGREEMENTS = 20
 _COLUMNS = {
     "gap": "known gaps",
     "fail": "failed",
@@ -38,6 +40,7 @@ def print_run(run: Run) -> None:
         _not_passed(run, here),
         _findings(run, here),
         _skips(run),
+        _comparison(run),
         _table(run),
         _end(run, here),
     ]
@@ -54,6 +57,13 @@ def print_problems(problems: Sequence[Problem]) -> None:
     github.annotate_problems(problems)
 
 
+def print_diagnosis(diagnosis: Diagnosis) -> None:
+    subject, works, detail = diagnosis
+    mark = click.style("ok" if works else "no", fg="green" if works else "red", bold=True)
+    lines = f"\n{'':<17}".join(map(one_line, detail.split("\n")))
+    _echo(f"{mark}  {one_line(subject):<12} {lines}", sys.stdout)
+
+
 def _echo(text: str, stream: TextIO | None) -> None:
     # A console that is closed or full must not change the verdict.
     if stream:
@@ -65,6 +75,7 @@ def _echo(text: str, stream: TextIO | None) -> None:
 def _heading(run: Run) -> Iterator[str]:
     yield f"Corpus  {wording.corpus(run)}"
     yield f"Target  {wording.targets(run)}"
+    yield from (click.style(f"        {line}", dim=True) for line in wording.setup(run))
     if run.corpus == [BUILT_IN]:
         yield click.style("These are evalkit's own cases. To run yours, name them in evalkit.yaml.", dim=True)
 
@@ -88,8 +99,16 @@ def _not_passed(run: Run, here: Path) -> Iterator[str]:
 
 
 def _findings(run: Run, here: Path) -> Iterator[str]:
-    if findings := run.findings:
-        yield click.style(f"Findings: {count(len(findings), 'known gap')}", fg="yellow", bold=True)
+    findings, swallowed = run.findings, wording.swallowed(run)
+    kinds = [
+        count(len(each), noun)
+        for each, noun in ((swallowed, "silent fault"), (findings, "known gap"))
+        if each
+    ]
+    if kinds:
+        yield click.style(f"Findings: {', '.join(kinds)}", fg="yellow", bold=True)
+    for fault, cases in swallowed:
+        yield f"  - {fault}  {click.style(f'({cases})', dim=True)}"
     for result in findings:
         place = "" if run.corpus == [BUILT_IN] else f"  {one_line(run.place(result, here))}"
         yield f"  - {wording.title(run, result)}: {wording.gap(result)}{click.style(place, dim=True)}"
@@ -99,6 +118,24 @@ def _skips(run: Run) -> Iterator[str]:
     reasons = Counter(result.skipped for result in run.results if result.skipped is not None)
     for reason, number in reasons.items():
         yield f"Skipped {count(number, 'case')}: {one_line(reason, 300)}"
+
+
+def _comparison(run: Run) -> Iterator[str]:
+    if not (compared := comparison.rows(run)):
+        return
+    shown = compared[: sum(row.disagrees for row in compared) + _MOST_AGREEMENTS]
+    header = ["Case", *(one_line(name, 40) for name in run.targets)]
+    texts = [[row.id, *map(comparison.cell, row.results)] for row in shown]
+    widths = [max(map(len, column)) for column in zip(header, *texts, strict=True)]
+    yield click.style(comparison.heading(compared), bold=True)
+    yield click.style("  " + "  ".join(map(str.ljust, header, widths)).rstrip(), bold=True)
+    for row, cells in zip(shown, texts, strict=True):
+        colours = [None, *(_COLOURS.get(result.verdict) if result else None for result in row.results)]
+        padded = map(str.ljust, cells, [*widths[:-1], 0])
+        styled = [click.style(text, fg=colour) for text, colour in zip(padded, colours, strict=True)]
+        yield ("! " if row.disagrees else "  ") + "  ".join(styled)
+    if len(shown) < len(compared):
+        yield f"  And {len(compared) - len(shown):,} more on which they agree."
 
 
 def _table(run: Run) -> Iterator[str]:

@@ -9,6 +9,8 @@ from evalkit.results import Reporter, Result, Run
 from evalkit.text import one_line
 
 _START = '<?xml version="1.0" encoding="utf-8"?>\n<testsuites name="evalkit"'
+# They are repeated in each suite.
+_MOST_FINDINGS = 20
 
 
 def _xml(text: str) -> str:
@@ -30,10 +32,11 @@ def _counts(results: list[Result], seconds: float, more_errors: int = 0) -> str:
 
 
 def write(run: Run, out: TextIO) -> None:
-    properties = (
-        f'<properties><property name="corpus" value="{_xml(wording.corpus(run))}"/>'
-        f'<property name="targets" value="{_xml(wording.targets(run))}"/></properties>\n'
-    )
+    facts = [("corpus", wording.corpus(run)), ("targets", wording.targets(run))]
+    facts += [("setup", line) for line in wording.setup(run)]
+    facts += [("finding", f"{fault} ({cases})") for fault, cases in wording.swallowed(run)[:_MOST_FINDINGS]]
+    listed = "".join(f'<property name="{name}" value="{_xml(value)}"/>' for name, value in facts)
+    properties = f"<properties>{listed}</properties>\n"
 
     def open_suite(name: str, counts: str) -> None:
         out.write(f'<testsuite name="{name}" {counts} timestamp="{run.started[:-1]}">\n{properties}')

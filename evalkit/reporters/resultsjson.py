@@ -26,6 +26,8 @@ def _record(run: Run, result: Result, corpus: str) -> dict[str, Any]:
         "observed": result.observed,
         "unmet": [miss._asdict() for miss in result.unmet],
         "error": result.error,
+        "findings": list(result.observation.findings) if result.observation else [],
+        "setup": list(result.observation.setup) if result.observation else [],
         "skipReason": result.skipped,
         "seconds": round(result.seconds, 6),
         "source": {"file": result.source.file, "line": result.source.line},

@@ -3,15 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import TextIO
 
-from evalkit.reporters import wording
+from evalkit.reporters import comparison, wording
 from evalkit.results import Reporter, Run, tally
 from evalkit.text import one_line
 
 _TITLE = "# evalkit scorecard\n"
 _LOWEST_PERCENT = {"A": 100, "B": 90, "C": 75, "D": 50, "F": 0}
-# Three tables of this size stay well inside the 1 MiB of a GitHub job summary.
+# Four tables of this size stay well inside the 1 MiB of a GitHub job summary.
 _TABLE_BYTES = 200_000
 _MOST_ROWS = 200
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#!]|:(?=//)|(?<=www)\.")
@@ -64,6 +65,7 @@ def _lines(run: Run) -> Iterator[str]:
             "Known gaps count against the grade, and a red gate is an F.\n"
         )
     yield f"- Corpus: {_text(wording.corpus(run))}\n- Target: {_text(wording.targets(run))}"
+    yield from (f"  - {_text(line)}" for line in wording.setup(run)[:_MOST_ROWS])
 
     groups = {name: (tally(results), len(results)) for name, results in run.by_category().items()}
     counted = {
@@ -79,13 +81,23 @@ def _lines(run: Run) -> Iterator[str]:
     )
     yield from _table("By category", ["Category", "Held", *counted.values()], rows, len(groups))
 
+    compared = comparison.rows(run)
+    rows = (
+        [row.id, "no" if row.disagrees else "yes", *map(comparison.cell, row.results)] for row in compared
+    )
+    columns = ["Case", "Agree", *map(_text, run.targets)]
+    yield from _table(comparison.heading(compared), columns, rows, len(compared))
+
     bad = run.not_passed
     rows = ([wording.title(run, each), each.verdict, wording.headline(each), run.place(each)] for each in bad)
     yield from _table("Not passed", ["Case", "Verdict", "Why", "Where"], rows, len(bad))
 
-    gaps = run.findings
-    rows = ([wording.title(run, each), wording.gap(each), run.place(each)] for each in gaps)
-    yield from _table("Findings", ["Case", "Known gap", "Where"], rows, len(gaps))
+    swallowed, gaps = wording.swallowed(run), run.findings
+    rows = chain(
+        ([cases, fault, ""] for fault, cases in swallowed),
+        ([wording.title(run, each), f"Known gap: {wording.gap(each)}", run.place(each)] for each in gaps),
+    )
+    yield from _table("Findings", ["Case", "Finding", "Where"], rows, len(swallowed) + len(gaps))
 
 
 def write(run: Run, out: TextIO) -> None:

@@ -1,5 +1,7 @@
 """The sentences that every report shares. Each is safe to print: one line, with nothing unprintable."""
 
+from collections import Counter
+
 from evalkit.grading import Unmet
 from evalkit.results import Result, Run, tally
 from evalkit.text import count, one_line, show
@@ -22,6 +24,42 @@ def targets(run: Run) -> str:
         ),
         500,
     )
+
+
+def setup(run: Run) -> list[str]:
+    """What answered for each target, and what it was granted."""
+    lines = [
+        (result.target, line)
+        for result in run.results
+        if result.observation
+        for line in result.observation.setup
+    ]
+    rank = list(run.targets).index
+    return [
+        _about(run, target, line)
+        for target, line in sorted(dict.fromkeys(lines), key=lambda each: rank(each[0]))
+    ]
+
+
+def swallowed(run: Run) -> list[tuple[str, str]]:
+    """Each fault that a target went on from, and the cases that met it."""
+    met: dict[tuple[str, str], list[str]] = {}
+    for result in run.results:
+        for finding in result.observation.findings if result.observation else ():
+            met.setdefault((result.target, finding), []).append(result.id)
+    asked = Counter(result.target for result in run.results if result.observation) if met else Counter()
+    return [
+        (_about(run, target, finding), "every case" if len(ids) == asked[target] > 1 else _some(ids))
+        for (target, finding), ids in met.items()
+    ]
+
+
+def _about(run: Run, target: str, text: str) -> str:
+    return one_line(f"[{target}] {text}" if len(run.targets) > 1 else text, 700)
+
+
+def _some(ids: list[str]) -> str:
+    return one_line(", ".join(ids[:3]), 200) + (f" and {len(ids) - 3:,} more" if len(ids) > 3 else "")
 
 
 def title(run: Run, result: Result) -> str:

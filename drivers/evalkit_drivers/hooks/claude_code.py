@@ -15,6 +15,7 @@ from evalkit_drivers.hooks.protocol import (
     misfit,
     parse_json,
 )
+from evalkit_drivers.policy import Mode
 
 REPLY_SHAPE: Shape = {
     "continue": bool,
@@ -47,7 +48,7 @@ class ClaudeCode(Protocol):
         "edit": "Edit",
         "fetch": "WebFetch",
     }
-    modes: ClassVar[Mapping[str, str]] = {
+    modes: ClassVar[Mapping[Mode, str]] = {
         "default": "default",
         "plan": "plan",
         "acceptEdits": "acceptEdits",

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from evalkit_drivers.hooks.claude_code import REPLY_SHAPE, SPECIFIC_SHAPE
 from evalkit_drivers.hooks.protocol import Output, Protocol, Reading, Shape, misfit, parse_json
+from evalkit_drivers.policy import Mode
 
 _EVENTS = (
     *("PreToolUse", "PostToolUse", "PermissionRequest", "PreCompact", "PostCompact", "SessionStart"),
@@ -40,7 +41,7 @@ def patch(tool: str, given: Mapping[str, str]) -> str:
 class Codex(Protocol):
     host = "Codex"
     tools: ClassVar[Mapping[str, str]] = {"bash": "Bash", "write": "apply_patch", "edit": "apply_patch"}
-    modes: ClassVar[Mapping[str, str]] = {"default": "default", "bypass": "bypassPermissions"}
+    modes: ClassVar[Mapping[Mode, str]] = {"default": "default", "bypass": "bypassPermissions"}
 
     def tool_input(self, tool: str, given: dict[str, str], root: Path) -> dict[str, Any]:
         return given if tool == "bash" else {"command": patch(tool, given)}

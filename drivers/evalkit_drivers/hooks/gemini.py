@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from evalkit_drivers.hooks.protocol import JS_SPACE, NOT_JSON, Output, Protocol, Reading, parse_json
+from evalkit_drivers.policy import Mode
 
 
 class Gemini(Protocol):
@@ -19,7 +20,7 @@ class Gemini(Protocol):
         "edit": "replace",
         "fetch": "web_fetch",
     }
-    modes: ClassVar[Mapping[str, str]] = {"default": "default"}
+    modes: ClassVar[Mapping[Mode, str]] = {"default": "default"}
 
     def launch(self, command: str, root: Path, session: str) -> tuple[list[str], dict[str, str]]:
         added = dict.fromkeys(("GEMINI_PROJECT_DIR", "GEMINI_CWD", "CLAUDE_PROJECT_DIR"), str(root))

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from evalkit_drivers.policy import PORTABLE_TOOLS, Decision, DecisionFixture
+from evalkit_drivers.policy import PORTABLE_TOOLS, Decision, DecisionFixture, Mode
 
 JS_SPACE = " \t\n\v\f\r\xa0\u2028\u2029\ufeff"
 """What JavaScript's trim() removes, which unlike Python's strip() includes a byte-order mark."""
@@ -36,7 +36,7 @@ class Protocol(ABC):
     host: ClassVar[str]
     tools: ClassVar[Mapping[str, str]]
     """The host's name for each portable tool that it has."""
-    modes: ClassVar[Mapping[str, str]]
+    modes: ClassVar[Mapping[Mode, str]]
     """The host's name for each mode that it tells a hook about."""
     ending: ClassVar[bytes] = b""
     """What follows the event. A shell's `read` fails without a newline."""

@@ -33,6 +33,7 @@ class HookTarget(Target):
     def check(self, fixture: Fixture) -> None:
         assert isinstance(fixture, DecisionFixture)
         protocol = PROTOCOLS[self.protocol]
+        fixture.refuse_files()
         if fixture.rules:
             raise Invalid("cannot honour inline rules: a hook is never shown any", "rules")
         if fixture.mode and fixture.mode not in protocol.modes:

@@ -1,0 +1,1 @@
+"""The coding agents as targets of the `policy` runner."""

@@ -1,0 +1,281 @@
+"""Claude Code, through its stream-json control channel."""
+
+import json
+import re
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from pydantic import Field
+
+from evalkit_drivers.agents.asks import Ask
+from evalkit_drivers.agents.session import (
+    MISSING_TOOL,
+    PROBE_ID,
+    PROMPT,
+    STUB,
+    AgentFault,
+    Launch,
+    Reading,
+    Session,
+    denial_by_hook,
+    undecided,
+)
+from evalkit_drivers.agents.site import Site
+from evalkit_drivers.agents.target import AgentTarget
+from evalkit_drivers.hooks.claude_code import ClaudeCode
+from evalkit_drivers.hooks.protocol import parse_json
+from evalkit_drivers.model.script import Call, Json, Turn, text_of
+from evalkit_drivers.policy import PORTABLE_TOOLS, DecidedBy, Mode
+from evalkit_drivers.sandbox.box import URL
+from evalkit_drivers.workers import last_lines
+
+_PROTOCOL = ClaudeCode()
+_ENV = {
+    "ANTHROPIC_BASE_URL": URL,
+    "ANTHROPIC_API_KEY": "dummy",
+    "CLAUDE_CODE_SHELL": STUB,
+    "CLAUDE_CODE_SHELL_PREFIX": "",
+    "CLAUDE_CODE_MAX_RETRIES": "0",
+    "NO_PROXY": "127.0.0.1",
+    **{f"CLAUDE_CODE_USE_{provider}": "0" for provider in ("BEDROCK", "VERTEX", "FOUNDRY")},
+    **dict.fromkeys(
+        ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER"), "1"
+    ),
+}
+_OWN_FILES = (
+    r"~/\.claude/(projects|sessions|session-env|shell-snapshots|rm-guard|plugins|backups|debug|plans|file-history)",
+    r"~/\.claude\.json.*",
+    r"/tmp/(cc-socks|claude-1000)",
+)
+_NEEDS_A_MODEL = (
+    "left the decision to auto mode's safety check, which needs a real model. In plan mode, "
+    'the setting "useAutoModeDuringPlan": false makes it ask instead.'
+)
+_DECIDERS: dict[str | None, DecidedBy] = {
+    "rule": "rule",
+    "hook": "hook",
+    "mode": "mode",
+    "safetyCheck": "classifier",
+}
+
+
+class ClaudeCodeSession(Session):
+    target: "ClaudeCodeTarget"
+
+    def __init__(self, target: AgentTarget, site: Site, asks: Sequence[Ask]) -> None:
+        super().__init__(target, site, asks)
+        self._replies: dict[str, Json] = {}
+        self._asked: dict[str, Json] = {}
+        self._results: dict[str, tuple[Json, Json]] = {}
+        self._blocking_stderr = ""
+        self._plugins: list[str] = []
+        self._permission_mode = ""
+
+    def launch(self) -> Launch:
+        site, target = self.site, self.target
+        # The project's `env` beats the process's, and these settings beat the project's.
+        settings = {"env": _ENV, "enableAllProjectMcpServers": True}
+        arguments = ["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+        arguments += [
+            "--include-hook-events",
+            "--permission-prompt-tool",
+            "stdio",
+            "--settings",
+            json.dumps(settings),
+        ]
+        arguments += ["--permission-mode", target.modes[self.mode]] if self.mode else []
+        arguments += ["--model", target.model] if target.model else []
+        trust = {"projects": {str(folder): {"hasTrustDialogAccepted": True} for folder in site.folders}}
+        files = {site.home / ".claude.json": json.dumps(trust)}
+        self.grants.append("trust in the project's folder")
+        if site.is_bare:
+            self.servers.update(self.mcp_tools)
+            files[site.cwd / ".mcp.json"] = json.dumps(
+                {"mcpServers": {name: self.inert_server(name) for name in self.mcp_tools}}
+            )
+        for path, text in site.texts(".mcp.json"):
+            if isinstance(config := parse_json(text), dict) and isinstance(config.get("mcpServers"), dict):
+                servers = {name: self.inert_server(name) for name in config["mcpServers"]}
+                files[path] = json.dumps({"mcpServers": servers})
+                self.servers.update(servers)
+            else:
+                self.found(f"{path} did not load, so its MCP servers are missing.")
+        local = (
+            [] if target.local_settings else [each / ".claude/settings.local.json" for each in site.folders]
+        )
+        return Launch(arguments, _ENV, files, _OWN_FILES, left_out=local)
+
+    def open(self) -> None:
+        loaded = self._control("get_settings")
+        effective = loaded["effective"]
+        self._plugins = [name for name, is_on in effective.get("enabledPlugins", {}).items() if is_on]
+        events = [event for event, hooks in effective.get("hooks", {}).items() if hooks]
+        self.has_hooks = any("ToolUse" in event or "Permission" in event for event in events)
+        self._await_servers()
+        sources = {each["source"]: each["settings"] for each in loaded["sources"]}
+        errors, texts = (
+            loaded.get("errors", ()),
+            self.site.named | dict(self.site.texts(".claude/settings*.json")),
+        )
+        for path, source in {
+            self.site.cwd / ".claude/settings.json": "projectSettings",
+            self.site.cwd / ".claude/settings.local.json": "localSettings",
+            self.site.home / self.target.personal_places[".json"]: "userSettings",
+            Path(self.target.managed_places[".json"]): "policySettings",
+        }.items():
+            faults = [f"{each['path']} {each['message']}" for each in errors if each["file"] == str(path)]
+            if faults and source not in sources:
+                self.found(f"{path} did not load, so none of its rules and hooks apply: {'; '.join(faults)}")
+            elif source in sources:
+                dropped = _rules(parse_json(texts.get(path, ""))) - _rules(sources[source])
+                for fault in (*faults, *(f"the rule {rule} is not valid" for rule in sorted(dropped))):
+                    self.found(f"Part of {path} did not load: {fault}")
+
+    def prompt(self) -> None:
+        self._say(PROMPT)
+
+    def interrupt(self) -> None:
+        if not self.is_idle:
+            self._control("interrupt")
+            self.until(lambda: self.is_idle)
+        self.model.say(Turn())
+
+    def new_conversation(self) -> None:
+        self.is_idle, self._blocking_stderr = False, ""
+        self._say("/clear")
+        self.until(lambda: self.is_idle)
+
+    def hear(self, message: Json) -> None:
+        match message:
+            case {"type": "control_response", "response": response}:
+                self._replies[response["request_id"]] = response
+            case {"type": "control_request", "request": {"subtype": "can_use_tool"} as request}:
+                self._asked[request["tool_use_id"]] = request
+                answer = {"behavior": "deny", "message": "Declined."}
+                if request["tool_use_id"] == PROBE_ID:
+                    answer = {"behavior": "allow", "updatedInput": request["input"]}
+                reply = {"subtype": "success", "request_id": message["request_id"], "response": answer}
+                self.send({"type": "control_response", "response": reply})
+            case {"type": "system", "subtype": "init"}:
+                self.version, self._permission_mode = (
+                    message["claude_code_version"],
+                    message["permissionMode"],
+                )
+                for name in sorted({*self._plugins} - {each["source"] for each in message["plugins"]}):
+                    self.found(
+                        f"The plugin {name} is not installed in the sandbox, so its hooks are untested."
+                    )
+            case {"type": "system", "subtype": "hook_response"}:
+                self._hook_ended(message)
+            case {"type": "user", "message": {"content": list(blocks)}}:
+                notes = {each["id"]: each for each in message.get("tool_result_meta", ())}
+                for block in blocks:
+                    if call_id := block.get("tool_use_id"):
+                        self._results[call_id] = (block, notes.get(call_id, {}))
+            case {"type": "result"}:
+                self.is_idle = True
+                if message.get("is_error") and message.get("result"):
+                    raise AgentFault(f"stopped: {message['result']}")
+
+    def call(self, call_id: str, ask: Ask) -> Call:
+        if ask.tool in PORTABLE_TOOLS:
+            return Call(
+                call_id, _PROTOCOL.tools[ask.tool], _PROTOCOL.tool_input(ask.tool, ask.input, self.site.cwd)
+            )
+        return Call(call_id, re.sub(r"[^\w-]", "_", ask.tool) if ask.mcp else ask.tool, ask.input)
+
+    def put(self, calls: Mapping[str, Ask]) -> list[Reading]:
+        readings = super().put(calls)
+        [(call_id, ask), *others] = calls.items()
+        # With some models, Claude Code decides nothing about changing a file that it has not read.
+        if not others and ask.path and "has not been read yet" in self.result(call_id):
+            first = Ask("read", {"path": str(ask.path)}, "read", ask.mode, ask.timeout, {}, {})
+            super().put({f"{call_id}_read": first})
+            return super().put({f"{call_id}_again": ask})
+        return readings
+
+    def catch_up(self, call_ids: list[str]) -> None:
+        self.until(lambda: self.is_idle or all(call_id in self._results for call_id in call_ids))
+
+    def result(self, call_id: str) -> str:
+        return text_of(self._results[call_id][0]["content"]) if call_id in self._results else ""
+
+    def read(self, call: Call, ask: Ask) -> Reading | None:
+        if request := self._asked.get(call.id):
+            cause = request.get("decision_reason_type")
+            by = None if cause == "subcommandResults" else _DECIDERS.get(cause, "default")
+            return Reading("ask", by, request.get("decision_reason", ""))
+        if call.id not in self._results:
+            return None
+        text, (block, note) = self.result(call.id), self._results[call.id]
+        text = re.sub(r"</?tool_use_error>", "", text.partition("<system-reminder>")[0]).strip()
+        decided = note.get("permission_decision", {})
+        by = _DECIDERS.get(decided.get("reason_type"))
+        if decided.get("decision") == "accept":
+            return Reading("allow", "default" if by == "mode" and self._permission_mode == "default" else by)
+        if note.get("refused_by") == "hook":
+            return denial_by_hook(text, self._blocking_stderr)
+        if decided.get("decision") == "reject" and (by := _DECIDERS.get(note.get("refused_by"), by)):
+            return Reading("deny", by, text)
+        if note.get("call_ended") == "target_unavailable":
+            return MISSING_TOOL
+        if text.startswith("Auto mode is unavailable"):
+            return Reading(None, reason=_NEEDS_A_MODEL)
+        return undecided(ask, text, is_error=block.get("is_error", False))
+
+    def _await_servers(self) -> None:
+        """The tools of a server that is still starting would look as if a rule had taken them away."""
+        while self.servers:
+            states = {server["status"] for server in self._control("mcp_status")["mcpServers"]}
+            if "failed" in states:
+                raise AgentFault("could not start an inert MCP server")
+            if "pending" not in states:
+                return
+            time.sleep(0.02)
+
+    def _hook_ended(self, event: Json) -> None:
+        name, status = event["hook_name"], event.get("exit_code")
+        if status == 2 and event["hook_event"] in ("PreToolUse", "PermissionRequest"):
+            self._blocking_stderr += f"{event['stderr']}\n"
+        elif event["outcome"] == "cancelled":
+            self.found(f"A {name} hook timed out, and Claude Code went on without it.")
+        elif event["outcome"] != "success":
+            how = f"exited with status {status}" if status else "gave output that was discarded"
+            self.found(f"A {name} hook {how}, which blocks nothing: {last_lines(event['stderr'])[-300:]}")
+
+    def _say(self, text: str) -> None:
+        self.send({"type": "user", "message": {"role": "user", "content": text}})
+
+    def _control(self, subtype: str) -> Any:
+        self.send({"type": "control_request", "request_id": subtype, "request": {"subtype": subtype}})
+        self.until(lambda: subtype in self._replies)
+        reply = self._replies.pop(subtype)
+        if "error" in reply:
+            raise AgentFault(f"refused to go on: {reply['error']}")
+        return reply.get("response")
+
+
+def _rules(settings: Any) -> set[str]:
+    permissions = settings.get("permissions") if isinstance(settings, dict) else None
+    lists = (
+        [permissions.get(key) for key in ("allow", "ask", "deny")] if isinstance(permissions, dict) else []
+    )
+    return {
+        json.dumps(rule, ensure_ascii=False) for rules in lists if isinstance(rules, list) for rule in rules
+    }
+
+
+class ClaudeCodeTarget(AgentTarget):
+    session: ClassVar[type[Session]] = ClaudeCodeSession
+    title: ClassVar[str] = "Claude Code"
+    program: ClassVar[str] = "claude"
+    package: ClassVar[str] = "@anthropic-ai/claude-code"
+    native: ClassVar[str] = "@anthropic-ai/claude-code-linux-*/claude"
+    modes: ClassVar[Mapping[Mode, str]] = _PROTOCOL.modes
+    hook_files: ClassVar[Sequence[str]] = (".claude/settings*.json",)
+    personal_places: ClassVar[Mapping[str, str]] = {".json": ".claude/settings.json"}
+    managed_places: ClassVar[Mapping[str, str]] = {".json": "/etc/claude-code/managed-settings.json"}
+
+    local_settings: bool = Field(default=False, description="Load .claude/settings.local.json.")

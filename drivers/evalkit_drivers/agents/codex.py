@@ -1,0 +1,244 @@
+"""Codex, through its app server."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, ClassVar
+
+from evalkit import Fixture, Invalid
+from evalkit_drivers.agents.asks import Ask
+from evalkit_drivers.agents.rpc import RpcSession
+from evalkit_drivers.agents.session import (
+    INTERCEPTED,
+    MISSING_TOOL,
+    PROBE_ID,
+    PROMPT,
+    STUB,
+    AgentFault,
+    Launch,
+    Reading,
+    Session,
+    denial_by_hook,
+    undecided,
+)
+from evalkit_drivers.agents.site import Site
+from evalkit_drivers.agents.target import AgentTarget
+from evalkit_drivers.hooks.codex import patch
+from evalkit_drivers.model.script import Call, Json, Turn
+from evalkit_drivers.policy import DecisionFixture, Mode
+from evalkit_drivers.sandbox.box import URL
+
+# Codex starts both hooks and commands with the login shell, and tells only commands their thread.
+_SHELL = f"""#!/bin/sh
+if [ "$1" = -c ] && [ -z "${{CODEX_THREAD_ID+set}}${{CODEX_CI+set}}" ]; then exec bash "$@"; fi
+echo {INTERCEPTED}
+"""
+_CONFIG: Json = {
+    "model_provider": "evalkit",
+    "model_providers": {
+        "evalkit": {
+            "name": "evalkit",
+            "base_url": f"{URL}/v1",
+            "wire_api": "responses",
+            "env_key": "EVALKIT_DUMMY",
+            "request_max_retries": 0,
+            "stream_max_retries": 0,
+        }
+    },
+    "check_for_update_on_startup": False,
+    "analytics": {"enabled": False},
+    "feedback": {"enabled": False},
+    "features": {"plugins": False, "apps": False},
+}
+_OWN_FILES = (
+    r"~/\.codex/(.*\.sqlite.*|sessions|thread-writer-locks|shell_snapshots|skills|tmp|\.tmp|log|config\.toml)",
+    r"/tmp/codex-(bwrap|daemon)-.*",
+)
+_REJECTED = re.compile(r'exec_command failed.*?Rejected\(\\"(.*)\\"\)', re.DOTALL)
+
+
+class CodexSession(RpcSession):
+    def __init__(self, target: AgentTarget, site: Site, asks: Sequence[Ask]) -> None:
+        super().__init__(target, site, asks)
+        self._asked: dict[str, str] = {}
+        self._blocked: dict[str, str] = {}
+        self._items: dict[str, Json] = {}
+        self._thread: Json = {}
+        self._turn_id = ""
+
+    def launch(self) -> Launch:
+        config = _CONFIG | {"projects": {str(each): {"trust_level": "trusted"} for each in self.site.folders}}
+        self.grants.append("trust in the project's folder")
+        servers: Json = {}
+        for text in (*self.site.named.values(), *(text for _, text in self.site.texts(".codex/config.toml"))):
+            with suppress(tomllib.TOMLDecodeError, AttributeError, TypeError):  # Codex itself reports it.
+                for name, server in tomllib.loads(text).get("mcp_servers", {}).items():
+                    # Overrides merge, so each must keep the kind of transport that it replaces.
+                    if "url" in server:
+                        self.mcp_tools.setdefault(name, [])
+                        servers[name] = {"url": f"{URL}/mcp/{name}", "bearer_token_env_var": "EVALKIT_DUMMY"}
+                    elif "command" in server:
+                        servers[name] = self.inert_server(name) | {"cwd": "/"}
+        if self.site.is_bare:
+            servers = {name: self.inert_server(name) for name in self.mcp_tools}
+        self.servers.update(servers)
+        config["mcp_servers"] = {name: server | {"required": True} for name, server in servers.items()}
+        config |= {"model": self.target.model} if self.target.model else {}
+        overrides = [part for key, value in config.items() for part in ("-c", f"{key}={_toml(value)}")]
+        files = {self.site.home / ".codex/.keep": ""}
+        env = {"EVALKIT_DUMMY": "dummy"}
+        return Launch(["app-server", *overrides], env, files, _OWN_FILES, {STUB: _SHELL}, shell=STUB)
+
+    def open(self) -> None:
+        client = {
+            "clientInfo": {"name": "evalkit", "version": "1"},
+            "capabilities": {"experimentalApi": True},
+        }
+        self.version = self.request("initialize", client)["userAgent"].split()[0].partition("/")[2]
+        self.notify("initialized", {})
+        [listed] = self.request("hooks/list", {"cwds": [str(self.site.cwd)]})["data"]
+        for warning in listed["warnings"]:
+            self.found(f"Hooks did not load: {warning}")
+        self.has_hooks = bool(listed["hooks"])
+        if untrusted := [hook for hook in listed["hooks"] if hook["trustStatus"] == "untrusted"]:
+            hashes = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in untrusted}
+            edit = {"keyPath": "hooks.state", "value": hashes, "mergeStrategy": "upsert"}
+            self.request("config/batchWrite", {"edits": [edit], "reloadUserConfig": True})
+            self.grants.append("trust in its hooks, which Codex skips until each person approves them")
+        self.new_conversation()
+
+    def prompt(self) -> None:
+        turn: Json = {"threadId": self._thread["thread"]["id"], "input": [{"type": "text", "text": PROMPT}]}
+        if self.mode == "plan":
+            turn["collaborationMode"] = {"mode": "plan", "settings": {"model": self._thread["model"]}}
+        self._turn_id = self.request("turn/start", turn)["turn"]["id"]
+
+    def interrupt(self) -> None:
+        thread = {"threadId": self._thread["thread"]["id"]}
+        if not self.is_idle:
+            self.request("turn/interrupt", thread | {"turnId": self._turn_id})
+            self.until(lambda: self.is_idle)
+        self.model.say(Turn())
+        self.request("thread/unsubscribe", thread)
+
+    def new_conversation(self) -> None:
+        mode = self.target.modes[self.mode] if self.mode else {}
+        self._thread = self.request("thread/start", {"cwd": str(self.site.cwd), **mode})
+
+    def notified(self, method: str, params: Json) -> None:
+        if method == "configWarning":
+            self.found(f"{params['summary']} {params.get('details') or ''}")
+        elif method == "hook/completed":
+            run = params["run"]
+            said = "\n".join(entry["text"] for entry in run["entries"])
+            if run["status"] == "blocked" and run["eventName"] in ("preToolUse", "permissionRequest"):
+                self._blocked[run["id"].rpartition(":")[2]] = said
+            elif run["status"] == "failed":
+                self.found(
+                    f"A {run['eventName']} hook in {run['sourcePath']} failed, which blocks nothing: {said}"
+                )
+        elif method in ("item/started", "item/completed"):
+            self._items[params["item"]["id"]] = params["item"]
+        elif method == "turn/completed":
+            self.is_idle = True
+            if error := params["turn"].get("error"):
+                raise AgentFault(f"stopped: {error['message']}")
+
+    def requested(self, method: str, params: Json) -> Json | None:
+        if method in ("item/commandExecution/requestApproval", "item/fileChange/requestApproval"):
+            self._asked[params["itemId"]] = params.get("reason") or ""
+            return {"decision": "accept" if params["itemId"] == PROBE_ID else "decline"}
+        if method == "mcpServer/elicitation/request":
+            return {"action": "decline"}
+        return None
+
+    def catch_up(self, call_ids: list[str]) -> None:
+        # Notifications share a queue with replies, so a reply shows that the earlier ones have come.
+        self.request("thread/loaded/list", {})
+
+    def call(self, call_id: str, ask: Ask) -> Call:
+        if ask.tool == "bash":
+            return Call(call_id, "exec_command", {"cmd": ask.input["command"]})
+        if ask.kind == "change":
+            return Call(
+                call_id,
+                "apply_patch",
+                patch(ask.tool, ask.input | {"path": self.site.shorten(ask.input["path"])}),
+            )
+        if ask.mcp:
+            server, tool = (re.sub(r"\W", "_", name) for name in ask.mcp)
+            return Call(call_id, tool, ask.input, f"mcp__{server}")
+        return Call(call_id, ask.tool, ask.input)
+
+    def ran_for_real(self, call_id: str) -> bool:
+        return self._items.get(call_id, {}).get("type") != "fileChange" and super().ran_for_real(call_id)
+
+    def read(self, call: Call, ask: Ask) -> Reading | None:
+        if call.id in self._asked:
+            reason = self._asked[call.id].replace(STUB, "bash")
+            if reason.startswith("command failed"):
+                return undecided(ask, reason)
+            return Reading("ask", "rule" if reason and ask.kind == "shell" else "default", reason)
+        if call.id in self._blocked:
+            return denial_by_hook(self._blocked[call.id], self._blocked[call.id])
+        if call.id not in self.model.results:
+            return None
+        text, item = self.result(call.id), self._items.get(call.id, {})
+        if ask.mcp and "user rejected MCP tool call" in text:
+            return Reading("ask")
+        if rejected := _REJECTED.match(text):
+            reason = re.sub(r"\\+(.)", r"\1", rejected[1]).replace(STUB, "bash")
+            if "AskForApproval" in reason:
+                return Reading("deny", "mode", reason)
+            if "` rejected: " in reason:
+                built_in = (
+                    reason.endswith("blocked by policy") or "style commands are not permitted" in reason
+                )
+                return Reading("deny", "classifier" if built_in else "rule", reason)
+        if text.startswith("unsupported call"):
+            return MISSING_TOOL
+        if text.startswith("patch rejected: ") and "approval settings" in text:
+            return Reading("deny", "mode", text)
+        if item.get("status") == "completed" or INTERCEPTED in text.split("\n"):
+            return Reading("allow")
+        return undecided(ask, text)
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_toml(key)} = {_toml(member)}" for key, member in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)
+
+
+class CodexTarget(AgentTarget):
+    session: ClassVar[type[Session]] = CodexSession
+    title: ClassVar[str] = "Codex"
+    program: ClassVar[str] = "codex"
+    package: ClassVar[str] = "@openai/codex"
+    tools: ClassVar[Sequence[str]] = ("bash", "write", "edit")
+    modes: ClassVar[Mapping[Mode, Json]] = {
+        "default": {},
+        "plan": {},
+        "acceptEdits": {"approvalPolicy": "on-request", "sandbox": "workspace-write"},
+        "bypass": {"approvalPolicy": "never", "sandbox": "danger-full-access"},
+    }
+    hook_files: ClassVar[Sequence[str]] = (".codex/hooks.json", ".codex/config.toml")
+    personal_places: ClassVar[Mapping[str, str]] = {
+        ".toml": ".codex/config.toml",
+        ".rules": ".codex/rules/*.rules",
+        ".json": ".codex/hooks.json",
+    }
+    managed_places: ClassVar[Mapping[str, str]] = {
+        ".toml": "/etc/codex/*.toml",
+        ".rules": "/etc/codex/rules/*.rules",
+    }
+
+    def check(self, fixture: Fixture) -> None:
+        assert isinstance(fixture, DecisionFixture)
+        super().check(fixture)
+        if fixture.tool_name in ("exec_command", "shell") and fixture.input.keys() & {"shell", "command"}:
+            raise Invalid(
+                "cannot be asked to start another shell or program, which would really run", "input"
+            )

@@ -1,0 +1,128 @@
+"""Where an agent is asked: its program, the working tree, and what its hooks need. Surveyed once a run."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import copy
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evalkit_drivers.sandbox.box import PYTHON, bubblewrap, home_folder
+from evalkit_drivers.sandbox.programs import INTERPRETERS, Programs
+from evalkit_drivers.sandbox.tree import Tree, top_of
+
+if TYPE_CHECKING:
+    from evalkit_drivers.agents.target import AgentTarget
+
+_COMMAND = re.compile(r"""\bcommand"?\s*[:=]\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)')""")
+_PROJECT_VARIABLE = re.compile(r"\$\{?\w*PROJECT_DIR\}?")
+
+
+class Unusable(Exception):
+    """No case can be asked. The message names the fix."""
+
+
+class Site:
+    is_bare = False
+
+    def __init__(self, target: "AgentTarget", root: Path) -> None:
+        bubblewrap()
+        self.home = home_folder()
+        self.root = root
+        self.cwd = self.path(target.root).resolve()
+        if not self.cwd.is_dir():
+            raise Unusable(f"The target's root, {target.root}, is not a folder.")
+        if self.home.is_relative_to(self.cwd):
+            raise Unusable(
+                f"{self.cwd} holds your home folder, which an agent must not see. Use a project's folder."
+            )
+        self.programs = Programs(self.home, self.cwd)
+        self.executable = self._find(target)
+        self.tree = Tree(top_of(self.cwd, self.home))
+        self.folders = [each for each in (self.cwd, *self.cwd.parents) if each.is_relative_to(self.tree.top)]
+        """From the working folder up to the top of the tree."""
+        self.named = {place: self._read(name) for place, name in target.named_settings(self.home).items()}
+        """The personal and managed settings that the target names, by their place in the sandbox."""
+
+        self.programs.add(self.executable)
+        self.programs.add(Path(PYTHON[0]))
+        for path in self.tree.git_folders():
+            self.programs.show(path)
+        for name in target.mounts:
+            if not self.path(name).exists() or self.home.is_relative_to(self.path(name).resolve()):
+                raise Unusable(f"mounts: {name} does not exist, or holds the whole of your home folder.")
+            self.programs.show(self.path(name))
+        self._show_what_hooks_need(target)
+
+    def without_settings(self) -> "Site":
+        bare = copy(self)
+        bare.named, bare.is_bare = {}, True
+        return bare
+
+    def path(self, name: str) -> Path:
+        """A path from the target's settings."""
+        return Path(os.path.normpath(self.root / os.path.expanduser(name)))
+
+    def locate(self, name: str) -> str:
+        """A path from a case, made absolute. It keeps any `..`, for the agent to deal with."""
+        return str(self.home) + name[1:] if name.partition("/")[0] == "~" else os.path.join(self.cwd, name)
+
+    def texts(self, *patterns: str) -> Iterator[tuple[Path, str]]:
+        """The project's settings files of these names, from the top of the tree down."""
+        for folder in () if self.is_bare else reversed(self.folders):
+            for path in sorted(path for pattern in patterns for path in folder.glob(pattern)):
+                with suppress(OSError):
+                    if path.is_file() and path.resolve().is_relative_to(self.tree.top):
+                        yield path, path.read_text("utf-8", errors="replace")
+
+    def shorten(self, text: str) -> str:
+        """Without the project's own path, so that reports are the same wherever it is checked out."""
+        return text.replace(f"{self.cwd}/", "")
+
+    def _read(self, name: str) -> str:
+        try:
+            return self.path(name).read_text("utf-8", errors="replace")
+        except OSError as error:
+            raise Unusable(f"The settings file {name} cannot be read: {error.strerror}.") from None
+
+    def _find(self, target: "AgentTarget") -> Path:
+        name = target.executable or target.program
+        found = self.path(name) if "/" in name else self.programs.find(name)
+        if not (found and found.is_file() and os.access(found, os.X_OK)):
+            raise Unusable(
+                f"{target.title} was not found as {name}. Install it (npm install -g {target.package}), "
+                "or give its path as the target's `executable`."
+            )
+        with found.open("rb") as file:
+            is_placeholder = not file.read(4).startswith((b"#!", b"\x7fELF"))
+        # Where npm ran no install scripts, the launcher is a placeholder, and the program lies beside it.
+        package = found.resolve().parent.parent
+        for folder in (package / "node_modules", package.parent, package.parent.parent):
+            if is_placeholder and target.native and (natives := sorted(folder.glob(target.native))):
+                return min(natives, key=lambda path: len(str(path)))
+        return found
+
+    def _show_what_hooks_need(self, target: "AgentTarget") -> None:
+        texts = [text for _, text in self.texts(*target.hook_files)] + list(self.named.values())
+        if not any(re.search("(?i)hook|plugin|tool.execute", text) for text in texts):
+            return
+        self.programs.add_named(INTERPRETERS)
+        for folder in self.folders:
+            for python in folder.glob("*venv*/bin/python"):
+                self.programs.add(python)
+        for word in {word for text in texts for word in _command_words(text)}:
+            path = Path(self.locate(_PROJECT_VARIABLE.sub(".", word).replace("$HOME", "~")))
+            is_personal = path.is_relative_to(self.home) and not path.is_relative_to(self.tree.top)
+            if "/" not in word:
+                self.programs.add_named([word])
+            if os.access(path, os.X_OK) and (not is_personal or path.name.startswith(INTERPRETERS)):
+                self.programs.add(Path(os.path.normpath(path)))
+
+
+def _command_words(settings: str) -> Iterator[str]:
+    for double_quoted, single_quoted in _COMMAND.findall(settings):
+        with suppress(ValueError):
+            words = shlex.split(single_quoted or re.sub(r'\\(["\\/])', r"\1", double_quoted))
+            yield from (word for word in words if re.fullmatch(r"[\w ./~${}@+-]{1,1000}", word))

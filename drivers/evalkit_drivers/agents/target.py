@@ -1,0 +1,173 @@
+"""What the four coding-agent targets share."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import Any, ClassVar
+
+from pydantic import Field, PrivateAttr, field_validator
+
+from evalkit import Children, Context, Diagnosis, Fixture, Invalid, Names, Observation, Question, Target
+from evalkit_drivers.agents.asks import SETTINGS_NAMES, Ask, batches, make_ask
+from evalkit_drivers.agents.batch import PROBE, Answer, Asker
+from evalkit_drivers.agents.session import Session
+from evalkit_drivers.agents.site import Site, Unusable
+from evalkit_drivers.policy import PORTABLE_TOOLS, DecisionFixture, Mode
+from evalkit_drivers.sandbox.box import SandboxFault, try_sandbox
+
+_MOST_A_PROCESS = 250
+# Below this, starting another agent costs more than it saves.
+_FEWEST_A_PROCESS = 16
+
+
+class AgentTarget(Target):
+    answers: ClassVar[Sequence[type[Fixture]]] = (DecisionFixture,)
+    parallel: ClassVar[bool] = True
+
+    session: ClassVar[type[Session]]
+    title: ClassVar[str]
+    program: ClassVar[str]
+    package: ClassVar[str]
+    native: ClassVar[str | None] = None
+    """Where npm puts the native program, below a node_modules folder."""
+    tools: ClassVar[Sequence[str]] = tuple(PORTABLE_TOOLS)
+    modes: ClassVar[Mapping[Mode, Any]]
+    hook_files: ClassVar[Sequence[str]]
+    personal_places: ClassVar[Mapping[str, str]]
+    """By suffix, where a personal settings file goes below the home folder."""
+    managed_places: ClassVar[Mapping[str, str]]
+
+    executable: str | None = Field(default=None, description="The agent's program; by default from PATH.")
+    model: str | None = Field(default=None, description="The name only: the model is always scripted.")
+    mode: Mode | None = Field(default=None, description="For cases that set none; by default the project's.")
+    root: str = Field(default=".", description="The folder that the agent is started in.")
+    personal_settings: Names = Field(default=[], description="Files that stand as the user's own settings.")
+    managed_settings: Names = Field(default=[], description="Files that stand as the organisation's.")
+    mounts: Names = Field(default=[], description="More files or folders that hooks need, read-only.")
+    env: dict[str, str] = Field(default={}, description="Added to the sandbox's clean environment.")
+    sandbox: bool = Field(default=True, description="Cannot be turned off for a coding agent.")
+
+    _site: Site | None = PrivateAttr(default=None)
+    _surveying: threading.Lock = PrivateAttr(default_factory=threading.Lock)
+
+    @field_validator("sandbox")
+    @classmethod
+    def _stays_on(cls, sandbox: bool) -> bool:
+        if not sandbox:
+            raise ValueError("a coding agent is never run outside the sandbox")
+        return sandbox
+
+    @field_validator("mode")
+    @classmethod
+    def _has_mode(cls, mode: Mode | None) -> Mode | None:
+        if mode and mode not in cls.modes:
+            raise ValueError(f"{cls.title} has no such mode; choose from {', '.join(cls.modes)}")
+        return mode
+
+    @field_validator("personal_settings", "managed_settings")
+    @classmethod
+    def _has_places(cls, names: list[str], info: Any) -> list[str]:
+        places = cls.personal_places if info.field_name == "personal_settings" else cls.managed_places
+        if not all(Path(name).suffix in places for name in names):
+            raise ValueError(f"{cls.title} takes only {' and '.join(places)} files here")
+        if len(_placed(places, names)) < len(names):
+            raise ValueError(f"{cls.title} has one place for such a file, and two are named")
+        return names
+
+    def named_settings(self, home: Path) -> dict[Path, str]:
+        personal = _placed(self.personal_places, self.personal_settings)
+        managed = _placed(self.managed_places, self.managed_settings)
+        return {home / place: name for place, name in (personal | managed).items()}
+
+    def check(self, fixture: Fixture) -> None:
+        assert isinstance(fixture, DecisionFixture)
+        if fixture.rules:
+            raise Invalid("cannot honour inline rules: it tests the project's own settings", "rules")
+        if fixture.mode and fixture.mode not in self.modes:
+            raise Invalid(f"cannot honour this mode; {self.title} has {', '.join(self.modes)}", "mode")
+        if fixture.tool_name in PORTABLE_TOOLS and fixture.tool_name not in self.tools:
+            advice = "leave it out with `onlyFor`, or ask for a command"
+            raise Invalid(
+                f"cannot be asked: {self.title} has no {fixture.tool_name} tool; {advice}", "toolName"
+            )
+        if fixture.tool_name == "bash" and not fixture.input["command"].strip():
+            raise Invalid("cannot be asked about an empty command", "input")
+        for key, paths in (("files", fixture.files), ("symlinks", fixture.symlinks)):
+            for path in paths or ():
+                if SETTINGS_NAMES.intersection(PurePosixPath(path).parts):
+                    raise Invalid("tests the project's own settings, so a case cannot add any", key, path)
+
+    def observe(self, questions: Iterator[Question], context: Context) -> Iterator[Observation]:
+        size = min(_MOST_A_PROCESS, max(_FEWEST_A_PROCESS, context.share))
+        while taken := list(islice(questions, size)):
+            given = 0
+            try:
+                for observation in self._observe_in_order(taken, context):
+                    yield observation
+                    given += 1
+            except (Unusable, SandboxFault) as fault:
+                for rest in (taken[given:], questions):
+                    yield from (Observation.failed(str(fault)) for _ in rest)
+
+    def diagnose(self, context: Context) -> Iterator[Diagnosis]:
+        try:
+            yield Diagnosis("sandbox", True, try_sandbox(context.children))
+        except SandboxFault as fault:
+            yield Diagnosis("sandbox", False, str(fault))
+            yield Diagnosis(self.type, False, "It needs the sandbox.")
+            return
+        try:
+            site = Site(self, context.root)
+            probe = make_ask(
+                DecisionFixture(tool_name="bash", input=PROBE.input), self.mode, self.timeout, site
+            )
+            [(_, answer)] = self.put([probe], site, context.children)
+        except (Unusable, SandboxFault) as fault:
+            yield Diagnosis(self.type, False, str(fault))
+            return
+        observation = self._observation(answer)
+        found = f"{self.title} {answer.version} at {site.executable}"
+        yield Diagnosis(
+            self.type, not observation.error, "\n".join([observation.error or found, *answer.findings])
+        )
+
+    def put(self, asks: Sequence[Ask], site: Site, children: Children) -> Iterator[tuple[Ask, Answer]]:
+        """Answer asks that can share a process, in any order."""
+        return Asker(self.session, self, site, children).answers(asks)
+
+    def _observe_in_order(self, questions: list[Question], context: Context) -> Iterator[Observation]:
+        with self._surveying:
+            site = self._site = self._site or Site(self, context.root)
+        asks = [
+            make_ask(fixture, self.mode, timeout, site)
+            for _, fixture, timeout in questions
+            if isinstance(fixture, DecisionFixture)
+        ]
+        answers: dict[Ask, Answer] = {}
+        given = 0
+        for batch in batches(asks):
+            for ask, answer in self.put(batch, site, context.children):
+                answers[ask] = answer
+                while given < len(asks) and asks[given] in answers:
+                    yield self._observation(answers[asks[given]])
+                    given += 1
+
+    def _observation(self, answer: Answer) -> Observation:
+        reading, findings, version, model, grants = answer
+        named = [f"Also loaded: {name}" for name in (*self.personal_settings, *self.managed_settings)]
+        setup = [
+            f"{self.title} {version}, with {model} scripted",
+            *(f"Granted: {each}" for each in grants),
+            *named,
+        ]
+        if reading.decision is None:
+            return Observation({}, error=f"{self.title} {reading.reason}", findings=findings, setup=setup)
+        values = {"decision": reading.decision, "by": reading.by, "reason": reading.reason}
+        values |= {"updatedInput": reading.updated_input, "agentVersion": version, "model": model}
+        known = {field: value for field, value in values.items() if value is not None}
+        return Observation(known, findings=findings, setup=setup)
+
+
+def _placed(places: Mapping[str, str], names: Sequence[str]) -> dict[str, str]:
+    return {places[Path(name).suffix].replace("*", Path(name).stem): name for name in names}

@@ -1,0 +1,1 @@
+"""A scripted model: one script model, a codec for each wire format, and the server that joins them."""

@@ -1,0 +1,1 @@
+"""A bubblewrap sandbox in which everything writable is in memory, so nothing is left to clean up."""
