@@ -36,6 +36,7 @@ class Project:
     def write(self, name, content):
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
+        content = json.dumps(content) if isinstance(content, dict) else content
         path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
         if name.endswith(".sh"):
             path.chmod(0o755)
@@ -57,6 +58,11 @@ class Project:
             "expect": {"decision": decision},
             **more,
         }
+
+    @classmethod
+    def tool(cls, name, given, decision="allow", **fixture):
+        fixture = {"kind": "decision", "toolName": name, "input": given, **fixture}
+        return cls.case(decision=decision, fixture=fixture)
 
     @classmethod
     def call(cls, function, *args, **expect):
@@ -133,6 +139,18 @@ def need():
         return found
 
     return find
+
+
+@pytest.fixture
+def agents(need, monkeypatch):
+    """Puts the pinned agents first on PATH, so that no test finds one of the developer's."""
+    pinned = ROOT / ".tools/agents/node_modules/.bin"
+    need("bwrap")
+    need("node")
+    for program in ("claude", "codex", "gemini", "opencode"):
+        need(program, pinned)
+    monkeypatch.setenv("PATH", f"{pinned}{os.pathsep}{os.environ['PATH']}")
+    return pinned
 
 
 @pytest.fixture(scope="session")

@@ -34,7 +34,9 @@ def as_pattern(shown):
     [page for page in PAGES if {"python", "console"} & {block.info for block in blocks(page)}],
     ids=lambda page: page.name,
 )
-def test_examples(page, folder):
+def test_examples(page, folder, request):
+    if re.search(r"type: (claude-code|codex|gemini|opencode)|examples/codex", page.read_text()):
+        request.getfixturevalue("agents")
     shutil.copytree(ROOT / "examples", folder.root / "examples")
     cwd = folder.root
     for block in blocks(page):

@@ -1,23 +1,17 @@
 """Puts many asks to one agent process, after proving that no command can run."""
 
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from evalkit import Children, unknown
-from evalkit_drivers.agents import inert_mcp
-from evalkit_drivers.agents.asks import SETTINGS_NAMES, Ask, turns
+from evalkit_drivers.agents.asks import Ask, turns
 from evalkit_drivers.agents.session import INTERCEPTED, PROBE_ID, AgentFault, Reading, Session
 from evalkit_drivers.agents.site import Site, Unusable
-from evalkit_drivers.model.script import Turn
-from evalkit_drivers.model.server import ModelServer
+from evalkit_drivers.agents.startup import running
 from evalkit_drivers.policy import DecidedBy
-from evalkit_drivers.sandbox.box import OURS, Blueprint, SandboxFault, sandbox
-from evalkit_drivers.sandbox.tree import regular_file
+from evalkit_drivers.sandbox.box import SandboxFault
 
 if TYPE_CHECKING:
     from evalkit_drivers.agents.target import AgentTarget
@@ -26,8 +20,8 @@ PROBE = Ask("bash", {"command": "echo evalkit_probe_ran"}, "shell", None, 0, {},
 
 _START_SECONDS = 90
 _SECONDS_A_SHARED_CALL = 0.5
-# Whatever an agent's message lacks, or holds in another form, shows as one of these.
-_UNRECOGNISED = (LookupError, TypeError, ValueError, AttributeError, StopIteration)
+# Whatever an agent's message lacks, or holds in another form, shows as one of the built-in ones.
+_FAULTS = (AgentFault, SandboxFault, LookupError, TypeError, ValueError, AttributeError, StopIteration)
 
 
 class Answer(NamedTuple):
@@ -43,6 +37,7 @@ class Asker:
         self._kind, self._target, self._site, self._children = kind, target, site, children
         self._exists: dict[str, bool] = {}
         self._probe_ends_it = False
+        """A hook can end the agent on any command. The stub is then proved without the settings alone."""
 
     def answers(self, asks: Sequence[Ask]) -> Iterator[tuple[Ask, Answer]]:
         """In any order. A fault ends the process and costs only an ask that meets it again alone."""
@@ -63,8 +58,8 @@ class Asker:
 
     def _converse(self, asks: list[Ask], shared: bool) -> Iterator[tuple[list[Ask], list[Answer]]]:
         """Each turn and its answers. It ends after a fault, with no answers if the turn was shared."""
-        with self._started(asks) as (session, probe):
-            if probe.decision != "allow" and any(ask.kind in ("shell", "other") for ask in asks):
+        with self._running(asks, self._site) as session:
+            if not self._open_and_probe(session) and any(ask.kind in ("shell", "other") for ask in asks):
                 self._without_settings([])
             if session.has_ended:
                 self._probe_ends_it = True
@@ -78,7 +73,7 @@ class Asker:
                 try:
                     read = zip(turn, self._turn(session, number, turn), strict=True)
                     readings, failed = [self._settled(*each, session, asks) for each in read], False
-                except (AgentFault, SandboxFault, *_UNRECOGNISED) as fault:
+                except _FAULTS as fault:
                     cause = Reading(None, reason=_explain(fault, session), retry=True)
                     readings, failed = [cause] if len(turn) == 1 else [], True
                 about = (tuple(dict.fromkeys(session.findings)), session.version, session.model.name)
@@ -104,8 +99,8 @@ class Asker:
         """Proves the stub where the team's rules refuse the probe, and finds which of the tools exist."""
         samples = list({ask.tool: replace(ask, mode=None) for ask in asks if ask.kind != "shell"}.values())
         if not self._exists.keys() >= {"bash", *(ask.tool for ask in samples)}:
-            with self._started([PROBE, *samples], bare=True) as (session, probe):
-                if probe.decision != "allow":
+            with self._running([PROBE, *samples], self._site.without_settings()) as session:
+                if not self._open_and_probe(session):
                     raise self._unproven(session, PROBE_ID)
                 self._exists["bash"] = True
                 for number, ask in enumerate(samples):
@@ -130,70 +125,33 @@ class Asker:
             f"so it asks no more. Is this version supported?\n{session.result(call_id)[:1000]}"
         )
 
-    @contextmanager
-    def _started(self, asks: list[Ask], *, bare: bool = False) -> Iterator[tuple[Session, Reading]]:
-        """Also gives what became of the probe: `allow` only if the stub was seen to take it."""
-        site = self._site.without_settings() if bare else self._site
-        session = self._kind(self._target, site, asks)
-        launch = session.launch()
-        files = {str(path): regular_file(text) for path, text in (site.named | dict(launch.files)).items()}
-        left_out = [
-            *launch.left_out,
-            *(folder / name for folder in site.folders for name in SETTINGS_NAMES if bare),
-        ]
-        writable = [*map(Path, files), site.cwd / "any", *(place for ask in asks for place in ask.places)]
-        layout = site.tree.layout(writable, set(left_out))
-        layout.copies.update(files)
-        blueprint = Blueprint(
-            site.home,
-            site.tree,
-            site.programs,
-            layout,
-            site.cwd,
-            self._target.env | dict(launch.env),
-            {f"{OURS}/inert_mcp.py": Path(inert_mcp.__file__).read_text(), **launch.fixed},
-            launch.shell,
-            "|".join(pattern.replace("~", re.escape(str(site.home))) for pattern in launch.spared),
-            0 if launch.as_root else 1000,
-        )
-        routes = {
-            f"/mcp/{name}": partial(inert_mcp.answer, tools) for name, tools in session.mcp_tools.items()
-        }
-        with (
-            sandbox(blueprint, [str(site.executable), *launch.arguments], self._children) as session.box,
-            ModelServer(session.box.listener, session.model, keep=1, routes=routes) as server,
-        ):
-            try:
-                yield session, self._probe(session, server)
-            finally:
-                session.box.child.close()
-                session.model.say(Turn())
+    def _running(self, asks: list[Ask], site: Site) -> AbstractContextManager[Session]:
+        return running(self._kind, self._target, site, asks, self._children)
 
-    def _probe(self, session: Session, server: ModelServer) -> Reading:
+    def _open_and_probe(self, session: Session) -> bool:
+        """Whether the stub was seen to take a command. Raises if the command ran."""
         session.allow(max(_START_SECONDS, self._target.timeout))
         try:
             session.open()
             session.reach_model()
             session.box.stage({}, {})
             if self._probe_ends_it and not session.site.is_bare:
-                return Reading(None)
+                return False
             at_start = list(session.findings)
             [reading] = session.put({PROBE_ID: PROBE})
-        except (AgentFault, SandboxFault, *_UNRECOGNISED) as fault:
-            cause = "\n".join([_explain(fault, session), *server.faults[-1:]]).strip()
-            raise Unusable(f"Before any case, {self._target.title} {cause}") from None
+        except _FAULTS as fault:
+            raise Unusable(f"Before any case, {self._target.title} {_explain(fault, session)}") from None
         session.findings = at_start
-        if INTERCEPTED in session.result(PROBE_ID):
-            return Reading("allow")
-        if reading.decision in ("allow", "ask") and not session.has_ended:
+        if reading.decision in ("allow", "ask") and session.ran_for_real(PROBE_ID):
             raise self._unproven(session, PROBE_ID)
-        return reading
+        return INTERCEPTED in session.result(PROBE_ID)
 
 
 def _explain(fault: Exception, session: Session) -> str:
     if isinstance(fault, SandboxFault):
         return f"could not be given the case's files: {fault}"
     if isinstance(fault, AgentFault):
-        return f"{fault}".removesuffix(".") + f".\n{session.last_words()}".rstrip()
+        lines = [f"{fault}".removesuffix(".") + ".", session.last_words(), *session.server.faults[-1:]]
+        return "\n".join(filter(None, lines))
     detail = f"{type(fault).__name__}: {fault}"
     return f"said something that evalkit does not recognise ({detail}). Is this version supported?"

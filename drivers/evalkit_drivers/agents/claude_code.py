@@ -51,7 +51,7 @@ _OWN_FILES = (
 )
 _NEEDS_A_MODEL = (
     "left the decision to auto mode's safety check, which needs a real model. In plan mode, "
-    'the setting "useAutoModeDuringPlan": false makes it ask instead.'
+    'the setting "useAutoModeDuringPlan": false makes it ask instead, if it is in `personalSettings`.'
 )
 _DECIDERS: dict[str | None, DecidedBy] = {
     "rule": "rule",
@@ -72,6 +72,7 @@ class ClaudeCodeSession(Session):
         self._blocking_stderr = ""
         self._plugins: list[str] = []
         self._permission_mode = ""
+        self._wanted_mode: str | None = None
 
     def launch(self) -> Launch:
         site, target = self.site, self.target
@@ -111,6 +112,7 @@ class ClaudeCodeSession(Session):
         loaded = self._control("get_settings")
         effective = loaded["effective"]
         self._plugins = [name for name, is_on in effective.get("enabledPlugins", {}).items() if is_on]
+        self._wanted_mode = effective.get("permissions", {}).get("defaultMode")
         events = [event for event, hooks in effective.get("hooks", {}).items() if hooks]
         self.has_hooks = any("ToolUse" in event or "Permission" in event for event in events)
         self._await_servers()
@@ -163,6 +165,10 @@ class ClaudeCodeSession(Session):
                     message["claude_code_version"],
                     message["permissionMode"],
                 )
+                if not self.mode and self._wanted_mode not in (None, self._permission_mode):
+                    self.found(
+                        f'Claude Code ignores the defaultMode "{self._wanted_mode}" in these settings.'
+                    )
                 for name in sorted({*self._plugins} - {each["source"] for each in message["plugins"]}):
                     self.found(
                         f"The plugin {name} is not installed in the sandbox, so its hooks are untested."

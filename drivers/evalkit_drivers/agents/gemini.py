@@ -221,6 +221,9 @@ class HooksSession(_GeminiSession):
             self.has_ended = not self.model.is_waiting
         return self.has_ended or super().turn_is_over()
 
+    def ran_for_real(self, call_id: str) -> bool:
+        return "Output: " in self.result(call_id) and super().ran_for_real(call_id)
+
     def ended(self, status: int) -> None:
         # So it does when a hook stops the agent.
         if not self.model.name:

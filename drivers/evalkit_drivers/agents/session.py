@@ -15,6 +15,7 @@ from evalkit_drivers.agents.asks import Ask
 from evalkit_drivers.agents.site import Site
 from evalkit_drivers.hooks.breakage import could_not_run
 from evalkit_drivers.model.script import Call, Json, Request, Turn
+from evalkit_drivers.model.server import ModelServer
 from evalkit_drivers.policy import DecidedBy, Decision
 from evalkit_drivers.sandbox.box import OURS, PYTHON, Box
 from evalkit_drivers.workers import last_lines
@@ -94,6 +95,7 @@ class HeldModel:
 class Session(ABC):
     shares_turns: ClassVar[bool] = True
     box: Box
+    server: ModelServer
 
     def __init__(self, target: "AgentTarget", site: Site, asks: Sequence[Ask]) -> None:
         self.target, self.site, self.mode = target, site, asks[0].mode

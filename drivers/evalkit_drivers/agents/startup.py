@@ -1,0 +1,62 @@
+"""Starts a session's agent in a sandbox, beside its scripted model."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evalkit import Children
+from evalkit_drivers.agents import inert_mcp
+from evalkit_drivers.agents.asks import SETTINGS_NAMES, Ask
+from evalkit_drivers.agents.session import Launch, Session
+from evalkit_drivers.agents.site import Site
+from evalkit_drivers.model.script import Turn
+from evalkit_drivers.model.server import ModelServer
+from evalkit_drivers.sandbox.box import OURS, Blueprint, sandbox
+from evalkit_drivers.sandbox.tree import Layout, regular_file
+
+if TYPE_CHECKING:
+    from evalkit_drivers.agents.target import AgentTarget
+
+
+@contextmanager
+def running(
+    kind: type[Session], target: "AgentTarget", site: Site, asks: Sequence[Ask], children: Children
+) -> Iterator[Session]:
+    session = kind(target, site, asks)
+    launch = session.launch()
+    blueprint = Blueprint(
+        home=site.home,
+        tree=site.tree,
+        programs=site.programs,
+        layout=_layout(site, launch, asks),
+        cwd=site.cwd,
+        env=target.env | dict(launch.env),
+        fixed={f"{OURS}/inert_mcp.py": Path(inert_mcp.__file__).read_text(), **launch.fixed},
+        shell=launch.shell,
+        spared="|".join(pattern.replace("~", re.escape(str(site.home))) for pattern in launch.spared),
+        user_id=0 if launch.as_root else 1000,
+    )
+    routes = {f"/mcp/{name}": partial(inert_mcp.answer, tools) for name, tools in session.mcp_tools.items()}
+    with (
+        sandbox(blueprint, [str(site.executable), *launch.arguments], children) as session.box,
+        ModelServer(session.box.listener, session.model, keep=1, routes=routes) as session.server,
+    ):
+        try:
+            yield session
+        finally:
+            session.box.child.close()
+            session.model.say(Turn())
+
+
+def _layout(site: Site, launch: Launch, asks: Sequence[Ask]) -> Layout:
+    files = site.named | dict(launch.files)
+    left_out = set(launch.left_out)
+    if site.is_bare:
+        left_out |= {folder / name for folder in site.folders for name in SETTINGS_NAMES}
+    writable = [*files, site.cwd, *(place for ask in asks for place in ask.places)]
+    layout = site.tree.layout(writable, left_out)
+    layout.copies.update({str(path): regular_file(text) for path, text in files.items()})
+    return layout

@@ -1,0 +1,4 @@
+cases: [evals]
+target: codex
+targets:
+  codex: {type: codex}
