@@ -41,7 +41,7 @@ def test_examples(page, folder, request):
     cwd = folder.root
     for block in blocks(page):
         if named := FILE_NAME.match(block.content):
-            folder.write(str(cwd / named[1]), block.content)
+            folder.write(str(cwd / named[1]), re.sub(r"\A//.*\n", "", block.content))
         elif block.info == "python":
             subprocess.run([sys.executable, "-c", block.content], cwd=cwd, check=True)
         elif block.info == "console":
