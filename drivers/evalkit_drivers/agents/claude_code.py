@@ -32,6 +32,10 @@ from evalkit_drivers.sandbox.box import URL
 from evalkit_drivers.workers import last_lines
 
 _PROTOCOL = ClaudeCode()
+_ARGUMENTS = (
+    *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
+    *("--include-hook-events", "--permission-prompt-tool", "stdio"),
+)
 _ENV = {
     "ANTHROPIC_BASE_URL": URL,
     "ANTHROPIC_API_KEY": "dummy",
@@ -70,70 +74,30 @@ class ClaudeCodeSession(Session):
         self._asked: dict[str, Json] = {}
         self._results: dict[str, tuple[Json, Json]] = {}
         self._blocking_stderr = ""
-        self._plugins: list[str] = []
+        self._settings: Json = {}
         self._permission_mode = ""
-        self._wanted_mode: str | None = None
 
     def launch(self) -> Launch:
         site, target = self.site, self.target
         # The project's `env` beats the process's, and these settings beat the project's.
         settings = {"env": _ENV, "enableAllProjectMcpServers": True}
-        arguments = ["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
-        arguments += [
-            "--include-hook-events",
-            "--permission-prompt-tool",
-            "stdio",
-            "--settings",
-            json.dumps(settings),
-        ]
+        arguments = [*_ARGUMENTS, "--settings", json.dumps(settings)]
         arguments += ["--permission-mode", target.modes[self.mode]] if self.mode else []
         arguments += ["--model", target.model] if target.model else []
         trust = {"projects": {str(folder): {"hasTrustDialogAccepted": True} for folder in site.folders}}
-        files = {site.home / ".claude.json": json.dumps(trust)}
         self.grants.append("trust in the project's folder")
-        if site.is_bare:
-            self.servers.update(self.mcp_tools)
-            files[site.cwd / ".mcp.json"] = json.dumps(
-                {"mcpServers": {name: self.inert_server(name) for name in self.mcp_tools}}
-            )
-        for path, text in site.texts(".mcp.json"):
-            if isinstance(config := parse_json(text), dict) and isinstance(config.get("mcpServers"), dict):
-                servers = {name: self.inert_server(name) for name in config["mcpServers"]}
-                files[path] = json.dumps({"mcpServers": servers})
-                self.servers.update(servers)
-            else:
-                self.found(f"{path} did not load, so its MCP servers are missing.")
-        local = (
-            [] if target.local_settings else [each / ".claude/settings.local.json" for each in site.folders]
-        )
+        self.note_unread(".claude/settings.json")
+        files = {site.home / ".claude.json": json.dumps(trust), **self._inert_mcp_files()}
+        local = [each / ".claude/settings.local.json" for each in site.folders if not target.local_settings]
         return Launch(arguments, _ENV, files, _OWN_FILES, left_out=local)
 
     def open(self) -> None:
         loaded = self._control("get_settings")
-        effective = loaded["effective"]
-        self._plugins = [name for name, is_on in effective.get("enabledPlugins", {}).items() if is_on]
-        self._wanted_mode = effective.get("permissions", {}).get("defaultMode")
-        events = [event for event, hooks in effective.get("hooks", {}).items() if hooks]
+        self._settings = loaded["effective"]
+        events = [event for event, hooks in self._settings.get("hooks", {}).items() if hooks]
         self.has_hooks = any("ToolUse" in event or "Permission" in event for event in events)
+        self._note_what_did_not_load(loaded)
         self._await_servers()
-        sources = {each["source"]: each["settings"] for each in loaded["sources"]}
-        errors, texts = (
-            loaded.get("errors", ()),
-            self.site.named | dict(self.site.texts(".claude/settings*.json")),
-        )
-        for path, source in {
-            self.site.cwd / ".claude/settings.json": "projectSettings",
-            self.site.cwd / ".claude/settings.local.json": "localSettings",
-            self.site.home / self.target.personal_places[".json"]: "userSettings",
-            Path(self.target.managed_places[".json"]): "policySettings",
-        }.items():
-            faults = [f"{each['path']} {each['message']}" for each in errors if each["file"] == str(path)]
-            if faults and source not in sources:
-                self.found(f"{path} did not load, so none of its rules and hooks apply: {'; '.join(faults)}")
-            elif source in sources:
-                dropped = _rules(parse_json(texts.get(path, ""))) - _rules(sources[source])
-                for fault in (*faults, *(f"the rule {rule} is not valid" for rule in sorted(dropped))):
-                    self.found(f"Part of {path} did not load: {fault}")
 
     def prompt(self) -> None:
         self._say(PROMPT)
@@ -161,18 +125,7 @@ class ClaudeCodeSession(Session):
                 reply = {"subtype": "success", "request_id": message["request_id"], "response": answer}
                 self.send({"type": "control_response", "response": reply})
             case {"type": "system", "subtype": "init"}:
-                self.version, self._permission_mode = (
-                    message["claude_code_version"],
-                    message["permissionMode"],
-                )
-                if not self.mode and self._wanted_mode not in (None, self._permission_mode):
-                    self.found(
-                        f'Claude Code ignores the defaultMode "{self._wanted_mode}" in these settings.'
-                    )
-                for name in sorted({*self._plugins} - {each["source"] for each in message["plugins"]}):
-                    self.found(
-                        f"The plugin {name} is not installed in the sandbox, so its hooks are untested."
-                    )
+                self._started(message)
             case {"type": "system", "subtype": "hook_response"}:
                 self._hook_ended(message)
             case {"type": "user", "message": {"content": list(blocks)}}:
@@ -230,6 +183,48 @@ class ClaudeCodeSession(Session):
         if text.startswith("Auto mode is unavailable"):
             return Reading(None, reason=_NEEDS_A_MODEL)
         return undecided(ask, text, is_error=block.get("is_error", False))
+
+    def _inert_mcp_files(self) -> dict[Path, str]:
+        names = {self.site.cwd / ".mcp.json": list(self.mcp_tools)} if self.site.is_bare else {}
+        for path, text in self.site.texts(".mcp.json"):
+            match parse_json(text):
+                case {"mcpServers": dict(servers)}:
+                    names[path] = list(servers)
+                case _:
+                    names[path] = []
+                    self.found(f"{path} is not valid, so its MCP servers are missing.")
+        self.servers.update(*names.values())
+        return {
+            path: json.dumps({"mcpServers": {name: self.inert_server(name) for name in listed}})
+            for path, listed in names.items()
+        }
+
+    def _note_what_did_not_load(self, loaded: Json) -> None:
+        sources = {each["source"]: each["settings"] for each in loaded["sources"]}
+        texts = self.site.named | dict(self.site.texts(".claude/settings*.json"))
+        for path, source in {
+            self.site.cwd / ".claude/settings.json": "projectSettings",
+            self.site.cwd / ".claude/settings.local.json": "localSettings",
+            self.site.home / self.target.personal_places[".json"]: "userSettings",
+            Path(self.target.managed_places[".json"]): "policySettings",
+        }.items():
+            errors = [each for each in loaded.get("errors", ()) if each["file"] == str(path)]
+            faults = [f"{each['path']} {each['message']}" for each in errors]
+            if source in sources:
+                dropped = _rules(parse_json(texts.get(path, ""))) - _rules(sources[source])
+                for fault in (*faults, *(f"the rule {rule} is not valid" for rule in sorted(dropped))):
+                    self.found(f"Part of {path} did not load: {fault}")
+            elif faults:
+                self.found(f"{path} did not load, so none of its rules and hooks apply: {'; '.join(faults)}")
+
+    def _started(self, event: Json) -> None:
+        self.version, self._permission_mode = event["claude_code_version"], event["permissionMode"]
+        wanted = self._settings.get("permissions", {}).get("defaultMode")
+        if not self.mode and wanted not in (None, self._permission_mode):
+            self.found(f'Claude Code ignores the defaultMode "{wanted}" in these settings.')
+        enabled = {name for name, is_on in self._settings.get("enabledPlugins", {}).items() if is_on}
+        for name in sorted(enabled - {each["source"] for each in event["plugins"]}):
+            self.found(f"The plugin {name} is not installed in the sandbox, so its hooks are untested.")
 
     def _await_servers(self) -> None:
         """The tools of a server that is still starting would look as if a rule had taken them away."""

@@ -2,9 +2,7 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any, ClassVar
 
 from evalkit import Fixture, Invalid
@@ -67,24 +65,11 @@ class CodexSession(RpcSession):
         self._items: dict[str, Json] = {}
         self._thread: Json = {}
         self._turn_id = ""
+        self._overrides: Json = {}
 
     def launch(self) -> Launch:
         config = _CONFIG | {"projects": {str(each): {"trust_level": "trusted"} for each in self.site.folders}}
         self.grants.append("trust in the project's folder")
-        servers: Json = {}
-        for text in (*self.site.named.values(), *(text for _, text in self.site.texts(".codex/config.toml"))):
-            with suppress(tomllib.TOMLDecodeError, AttributeError, TypeError):  # Codex itself reports it.
-                for name, server in tomllib.loads(text).get("mcp_servers", {}).items():
-                    # Overrides merge, so each must keep the kind of transport that it replaces.
-                    if "url" in server:
-                        self.mcp_tools.setdefault(name, [])
-                        servers[name] = {"url": f"{URL}/mcp/{name}", "bearer_token_env_var": "EVALKIT_DUMMY"}
-                    elif "command" in server:
-                        servers[name] = self.inert_server(name) | {"cwd": "/"}
-        if self.site.is_bare:
-            servers = {name: self.inert_server(name) for name in self.mcp_tools}
-        self.servers.update(servers)
-        config["mcp_servers"] = {name: server | {"required": True} for name, server in servers.items()}
         config |= {"model": self.target.model} if self.target.model else {}
         overrides = [part for key, value in config.items() for part in ("-c", f"{key}={_toml(value)}")]
         files = {self.site.home / ".codex/.keep": ""}
@@ -107,6 +92,7 @@ class CodexSession(RpcSession):
             edit = {"keyPath": "hooks.state", "value": hashes, "mergeStrategy": "upsert"}
             self.request("config/batchWrite", {"edits": [edit], "reloadUserConfig": True})
             self.grants.append("trust in its hooks, which Codex skips until each person approves them")
+        self._replace_servers()
         self.new_conversation()
 
     def prompt(self) -> None:
@@ -125,7 +111,9 @@ class CodexSession(RpcSession):
 
     def new_conversation(self) -> None:
         mode = self.target.modes[self.mode] if self.mode else {}
-        self._thread = self.request("thread/start", {"cwd": str(self.site.cwd), **mode})
+        self._thread = self.request(
+            "thread/start", {"cwd": str(self.site.cwd), "config": self._overrides, **mode}
+        )
 
     def notified(self, method: str, params: Json) -> None:
         if method == "configWarning":
@@ -204,6 +192,19 @@ class CodexSession(RpcSession):
         if item.get("status") == "completed" or INTERCEPTED in text.split("\n"):
             return Reading("allow")
         return undecided(ask, text)
+
+    def _replace_servers(self) -> None:
+        configured = self.request("config/read", {"cwd": str(self.site.cwd)})["config"]["mcp_servers"]
+        self.servers.update(self.mcp_tools if self.site.is_bare else configured)
+        servers = self._overrides["mcp_servers"] = {}
+        for name in self.servers:
+            # Overrides merge, so each must keep the kind of transport that it replaces.
+            if configured.get(name, {}).get("url"):
+                route = name if name in self.mcp_tools else ""
+                servers[name] = {"url": f"{URL}/mcp/{route}", "bearer_token_env_var": "EVALKIT_DUMMY"}
+            else:
+                servers[name] = self.inert_server(name) | {"cwd": "/"}
+            servers[name]["required"] = True
 
 
 def _toml(value: Any) -> str:

@@ -122,6 +122,7 @@ class _GeminiSession(Session):
         }
         files = {_SYSTEM_SETTINGS: json.dumps(_merged(layers[-1], _SETTINGS) | {"mcpServers": servers})}
         self.grants.append("trust in the project's folder and its hooks")
+        self.note_unread(".gemini/settings.json")
         arguments = [*self.arguments, "--model", target.model or "gemini-2.5-flash"]
         arguments += ["--approval-mode", target.modes[self.mode]] if self.mode else []
         policies = [] if site.is_bare else [site.path(name) for name in target.policy]

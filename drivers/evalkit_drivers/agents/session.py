@@ -1,6 +1,7 @@
 """One running agent. Subclasses know how to start theirs, and how to read what it says."""
 
 import json
+import os
 import re
 import time
 from abc import ABC, abstractmethod
@@ -200,6 +201,15 @@ class Session(ABC):
 
     def found(self, finding: str) -> None:
         self.findings.append(" ".join(self.site.shorten(finding).split()))
+
+    def note_unread(self, name: str) -> None:
+        """For a settings file that counts only in the very folder where the agent starts."""
+        for path, _ in self.site.texts(name):
+            if not (self.site.cwd / name).exists():
+                above = os.path.relpath(path, self.site.cwd)
+                self.found(
+                    f"{above} is not loaded in a subfolder. To start beside it, set the target's `root`."
+                )
 
     def last_words(self) -> str:
         return last_lines(_COLOUR.sub("", self.stderr + self.box.child.take_stderr()))

@@ -75,7 +75,7 @@ class Site:
             for path in sorted(path for pattern in patterns for path in folder.glob(pattern)):
                 with suppress(OSError):
                     if path.is_file() and path.resolve().is_relative_to(self.tree.top):
-                        yield path, path.read_text("utf-8", errors="replace")
+                        yield path, path.read_text("utf-8-sig", errors="replace")
 
     def shorten(self, text: str) -> str:
         """Without the project's own path, so that reports are the same wherever it is checked out."""

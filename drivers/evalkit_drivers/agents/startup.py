@@ -39,7 +39,8 @@ def running(
         spared="|".join(pattern.replace("~", re.escape(str(site.home))) for pattern in launch.spared),
         user_id=0 if launch.as_root else 1000,
     )
-    routes = {f"/mcp/{name}": partial(inert_mcp.answer, tools) for name, tools in session.mcp_tools.items()}
+    offered = {"": [], **session.mcp_tools}
+    routes = {f"/mcp/{name}": partial(inert_mcp.answer, tools) for name, tools in offered.items()}
     with (
         sandbox(blueprint, [str(site.executable), *launch.arguments], children) as session.box,
         ModelServer(session.box.listener, session.model, keep=1, routes=routes) as session.server,
@@ -53,7 +54,7 @@ def running(
 
 def _layout(site: Site, launch: Launch, asks: Sequence[Ask]) -> Layout:
     files = site.named | dict(launch.files)
-    left_out = set(launch.left_out)
+    left_out = {each for path in launch.left_out for each in (path, path.parent.resolve() / path.name)}
     if site.is_bare:
         left_out |= {folder / name for folder in site.folders for name in SETTINGS_NAMES}
     writable = [*files, site.cwd, *(place for ask in asks for place in ask.places)]
