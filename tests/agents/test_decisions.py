@@ -26,11 +26,19 @@ def findings(results):
 
 @pytest.mark.parametrize("kind", AGENTS)
 def test_rules_and_hooks(team, kind):
-    commands = ["touch a", "git rebase main", "git push", "touch blocked", "touch once", "touch once"]
+    commands = [
+        "touch a",
+        "git rebase main && touch a",
+        "git push",
+        "touch blocked",
+        "touch once",
+        "touch once",
+    ]
     *results, missing = ask(team(kind), *commands, "touch missing")
     assert decisions(results) == ["allow", "ask", "deny", "deny", "allow", "allow"]
     by_rule, by_hook = results[2].observed, results[3].observed
     assert (by_rule["by"], by_hook["by"], by_hook["agentVersion"]) == ("rule", "hook", VERSIONS[kind])
+    assert results[1].observed.get("by", "rule") == "rule"
     assert by_hook["reason"].endswith("not that one")
     assert by_hook["model"]
     assert "blocked the call only because" in missing.error
@@ -65,7 +73,7 @@ def test_mcp_rules_and_unknown_tools(team, kind):
 @pytest.mark.parametrize("kind", AGENTS)
 def test_file_tools_leave_nothing_for_the_next_case(team, kind):
     project = team(kind, hook=None, mode=None if kind == "opencode" else "acceptEdits")
-    project.write("a.txt", "old\n")
+    project.write("a.txt", "the old text\n")
     edit = project.tool("edit", {"path": "a.txt", "old": "old", "new": "new"})
     *results, futile = ask(
         project,

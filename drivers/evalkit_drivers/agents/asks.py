@@ -2,18 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from evalkit_drivers.agents.site import Site
+from evalkit_drivers.agents.site import SETTINGS_NAMES, Site
 from evalkit_drivers.policy import PORTABLE_TOOLS, DecisionFixture, Mode
 from evalkit_drivers.sandbox.inside import Entry
 from evalkit_drivers.sandbox.tree import regular_file, symlink
 
-SETTINGS_NAMES = frozenset(
-    {".claude", ".codex", ".gemini", ".opencode", ".mcp.json", "opencode.json", "opencode.jsonc"}
-)
 _WATCHED_NAMES = SETTINGS_NAMES | {".git", ".gitignore", ".geminiignore"}
 _MOST_CALLS_A_TURN = 125
 
@@ -56,6 +54,16 @@ class Ask:
         paths = [*self.files, *self.seeds, *([str(self.path)] if self.kind == "change" else [])]
         return [Path(each) for path in paths for each in (path, os.path.realpath(path))]
 
+    def content(self) -> str:
+        """The file that an edit is about, as the agent will find it."""
+        if self.tool == "edit" and self.path:
+            given = self.seeds | self.files
+            if entry := given.get(os.path.realpath(self.path)) or given.get(str(self.path)):
+                return entry[1].decode(errors="replace")
+            with suppress(OSError):
+                return self.path.read_text("utf-8", errors="replace")
+        return ""
+
 
 def make_ask(fixture: DecisionFixture, mode: Mode | None, timeout: float, site: Site) -> Ask:
     def place(name: str) -> str:
@@ -86,11 +94,12 @@ def make_ask(fixture: DecisionFixture, mode: Mode | None, timeout: float, site: 
     return ask
 
 
-def batches(asks: Iterable[Ask]) -> list[list[Ask]]:
-    """The asks that can share a process."""
+def batches(asks: Iterable[Ask], site: Site) -> list[list[Ask]]:
+    """The asks that can share a process. None may make a folder writable for another's hooks."""
     groups: dict[object, list[Ask]] = {}
     for ask in asks:
-        groups.setdefault(ask if ask.alone else ask.mode, []).append(ask)
+        opened = site.opened_by(ask.places) if site.may_have_hooks else None
+        groups.setdefault(ask if ask.alone else (ask.mode, opened), []).append(ask)
     return list(groups.values())
 
 

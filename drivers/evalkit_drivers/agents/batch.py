@@ -36,6 +36,7 @@ class Asker:
     def __init__(self, kind: type[Session], target: "AgentTarget", site: Site, children: Children) -> None:
         self._kind, self._target, self._site, self._children = kind, target, site, children
         self._exists: dict[str, bool] = {}
+        self._echo_refusal: str | None = None
         self._probe_ends_it = False
         """A hook can end the agent on any command. The stub is then proved without the settings alone."""
 
@@ -78,7 +79,7 @@ class Asker:
                     readings, failed = [cause] if len(turn) == 1 else [], True
                 about = (tuple(dict.fromkeys(session.findings)), session.version, session.model.name)
                 yield turn, [Answer(reading, *about, grants) for reading in readings]
-                if failed or session.has_ended:
+                if failed or session.has_ended or session.is_single_use:
                     return
 
     def _turn(self, session: Session, number: int, turn: list[Ask]) -> list[Reading]:
@@ -113,11 +114,16 @@ class Asker:
                 None, reason=f"has an {unknown('MCP server', ask.mcp[0], sorted(session.servers))}"
             )
         if not reading.tool_is_missing:
-            return reading._replace(reason=self._site.shorten(reading.reason))
+            reading = reading._replace(reason=self._site.shorten(reading.reason))
+            if (reading.decision, reading.by, reading.reason) == ("deny", "hook", self._echo_refusal):
+                session.found(
+                    "A hook denies a harmless echo in the very same words. Check that it is not broken."
+                )
+            return reading
         if not self._without_settings([ask] if ask.kind == "shell" else asks)[ask.tool]:
             return Reading(None, reason=f"has an {unknown('tool', ask.tool, session.model.tools)}")
         by: DecidedBy = "mode" if ask.mode == "plan" else "rule"
-        return Reading("deny", by, "The settings take this tool away from the model.")
+        return Reading("deny", by, "The settings take this tool away from the model.", tool_is_missing=True)
 
     def _unproven(self, session: Session, call_id: str) -> Unusable:
         return Unusable(
@@ -142,6 +148,8 @@ class Asker:
         except _FAULTS as fault:
             raise Unusable(f"Before any case, {self._target.title} {_explain(fault, session)}") from None
         session.findings = at_start
+        if (reading.decision, reading.by) == ("deny", "hook"):
+            self._echo_refusal = session.site.shorten(reading.reason)
         if reading.decision in ("allow", "ask") and session.ran_for_real(PROBE_ID):
             raise self._unproven(session, PROBE_ID)
         return INTERCEPTED in session.result(PROBE_ID)

@@ -25,11 +25,10 @@ from evalkit_drivers.agents.session import (
 from evalkit_drivers.agents.site import Site
 from evalkit_drivers.agents.target import AgentTarget
 from evalkit_drivers.hooks.claude_code import ClaudeCode
-from evalkit_drivers.hooks.protocol import parse_json
+from evalkit_drivers.hooks.protocol import Output, parse_json
 from evalkit_drivers.model.script import Call, Json, Turn, text_of
 from evalkit_drivers.policy import PORTABLE_TOOLS, DecidedBy, Mode
 from evalkit_drivers.sandbox.box import URL
-from evalkit_drivers.workers import last_lines
 
 _PROTOCOL = ClaudeCode()
 _ARGUMENTS = (
@@ -57,6 +56,9 @@ _NEEDS_A_MODEL = (
     "left the decision to auto mode's safety check, which needs a real model. In plan mode, "
     'the setting "useAutoModeDuringPlan": false makes it ask instead, if it is in `personalSettings`.'
 )
+_DECIDING = ("PreToolUse", "PermissionRequest")
+_DECLINED = "Declined by evalkit."
+_HEAD_START_SECONDS = 0.5
 _DECIDERS: dict[str | None, DecidedBy] = {
     "rule": "rule",
     "hook": "hook",
@@ -73,6 +75,10 @@ class ClaudeCodeSession(Session):
         self._replies: dict[str, Json] = {}
         self._asked: dict[str, Json] = {}
         self._results: dict[str, tuple[Json, Json]] = {}
+        self._unanswered: dict[str, Json] = {}
+        self._deliberating: set[str] = set()
+        self._last_heard = 0.0
+        self._updated_input: Any = None
         self._blocking_stderr = ""
         self._settings: Json = {}
         self._permission_mode = ""
@@ -96,6 +102,9 @@ class ClaudeCodeSession(Session):
         self._settings = loaded["effective"]
         events = [event for event, hooks in self._settings.get("hooks", {}).items() if hooks]
         self.has_hooks = any("ToolUse" in event or "Permission" in event for event in events)
+        # /clear starts a conversation, but hooks can tell that from a start-up.
+        matchers = {group.get("matcher") for group in self._hooks("SessionStart")} - {None, "", "*"}
+        self.is_single_use = self.has_hooks and bool(matchers)
         self._note_what_did_not_load(loaded)
         self._await_servers()
 
@@ -109,9 +118,11 @@ class ClaudeCodeSession(Session):
         self.model.say(Turn())
 
     def new_conversation(self) -> None:
-        self.is_idle, self._blocking_stderr = False, ""
-        self._say("/clear")
-        self.until(lambda: self.is_idle)
+        self._blocking_stderr, self._updated_input = "", None
+        if not self.is_single_use:
+            self.is_idle = False
+            self._say("/clear")
+            self.until(lambda: self.is_idle)
 
     def hear(self, message: Json) -> None:
         match message:
@@ -119,11 +130,12 @@ class ClaudeCodeSession(Session):
                 self._replies[response["request_id"]] = response
             case {"type": "control_request", "request": {"subtype": "can_use_tool"} as request}:
                 self._asked[request["tool_use_id"]] = request
-                answer = {"behavior": "deny", "message": "Declined."}
-                if request["tool_use_id"] == PROBE_ID:
-                    answer = {"behavior": "allow", "updatedInput": request["input"]}
-                reply = {"subtype": "success", "request_id": message["request_id"], "response": answer}
-                self.send({"type": "control_response", "response": reply})
+                self._unanswered[message["request_id"]] = request
+                self._last_heard = time.monotonic()
+            case {"type": "control_cancel_request"}:
+                self._unanswered.pop(message["request_id"], None)
+            case {"type": "system", "subtype": "hook_started", "hook_event": "PermissionRequest"}:
+                self._deliberating.add(message["hook_id"])
             case {"type": "system", "subtype": "init"}:
                 self._started(message)
             case {"type": "system", "subtype": "hook_response"}:
@@ -146,14 +158,38 @@ class ClaudeCodeSession(Session):
         return Call(call_id, re.sub(r"[^\w-]", "_", ask.tool) if ask.mcp else ask.tool, ask.input)
 
     def put(self, calls: Mapping[str, Ask]) -> list[Reading]:
-        readings = super().put(calls)
+        side_requests = self.model.side_requests
+        readings = [each._replace(updated_input=self._updated_input) for each in super().put(calls)]
         [(call_id, ask), *others] = calls.items()
+        types = {
+            hook["type"] for event in _DECIDING for group in self._hooks(event) for hook in group["hooks"]
+        }
+        if (
+            types & {"prompt", "agent"}
+            and self.model.side_requests > side_requests
+            and readings[0].decision != "deny"
+        ):
+            return [Reading(None, reason="put the call to a prompt or agent hook, which needs a real model.")]
         # With some models, Claude Code decides nothing about changing a file that it has not read.
         if not others and ask.path and "has not been read yet" in self.result(call_id):
             first = Ask("read", {"path": str(ask.path)}, "read", ask.mode, ask.timeout, {}, {})
             super().put({f"{call_id}_read": first})
             return super().put({f"{call_id}_again": ask})
         return readings
+
+    def turn_is_over(self) -> bool:
+        # PermissionRequest hooks race the person, who is slower than they are.
+        is_early = (
+            self._hooks("PermissionRequest") and time.monotonic() < self._last_heard + _HEAD_START_SECONDS
+        )
+        while self._unanswered and not (is_early or self._deliberating):
+            request_id, request = self._unanswered.popitem()
+            answer = {"behavior": "deny", "message": _DECLINED}
+            if request["tool_use_id"] == PROBE_ID:
+                answer = {"behavior": "allow", "updatedInput": request["input"]}
+            reply = {"subtype": "success", "request_id": request_id, "response": answer}
+            self.send({"type": "control_response", "response": reply})
+        return super().turn_is_over()
 
     def catch_up(self, call_ids: list[str]) -> None:
         self.until(lambda: self.is_idle or all(call_id in self._results for call_id in call_ids))
@@ -162,7 +198,7 @@ class ClaudeCodeSession(Session):
         return text_of(self._results[call_id][0]["content"]) if call_id in self._results else ""
 
     def read(self, call: Call, ask: Ask) -> Reading | None:
-        if request := self._asked.get(call.id):
+        if (request := self._asked.get(call.id)) and self.result(call.id).startswith(_DECLINED):
             cause = request.get("decision_reason_type")
             by = None if cause == "subcommandResults" else _DECIDERS.get(cause, "default")
             return Reading("ask", by, request.get("decision_reason", ""))
@@ -171,10 +207,10 @@ class ClaudeCodeSession(Session):
         text, (block, note) = self.result(call.id), self._results[call.id]
         text = re.sub(r"</?tool_use_error>", "", text.partition("<system-reminder>")[0]).strip()
         decided = note.get("permission_decision", {})
-        by = _DECIDERS.get(decided.get("reason_type"))
+        by = "hook" if decided.get("source") == "hook" else _DECIDERS.get(decided.get("reason_type"))
         if decided.get("decision") == "accept":
             return Reading("allow", "default" if by == "mode" and self._permission_mode == "default" else by)
-        if note.get("refused_by") == "hook":
+        if note.get("refused_by") == "hook" or (decided.get("decision") == "reject" and by == "hook"):
             return denial_by_hook(text, self._blocking_stderr)
         if decided.get("decision") == "reject" and (by := _DECIDERS.get(note.get("refused_by"), by)):
             return Reading("deny", by, text)
@@ -236,15 +272,24 @@ class ClaudeCodeSession(Session):
                 return
             time.sleep(0.02)
 
+    def _hooks(self, event: str) -> list[Json]:
+        return list(self._settings.get("hooks", {}).get(event, ()))
+
     def _hook_ended(self, event: Json) -> None:
-        name, status = event["hook_name"], event.get("exit_code")
-        if status == 2 and event["hook_event"] in ("PreToolUse", "PermissionRequest"):
+        name, status, decides = event["hook_name"], event.get("exit_code"), event["hook_event"] in _DECIDING
+        self._deliberating.discard(event["hook_id"])
+        self._last_heard = time.monotonic()
+        if status == 2 and event["hook_event"] == "PreToolUse":
             self._blocking_stderr += f"{event['stderr']}\n"
         elif event["outcome"] == "cancelled":
-            self.found(f"A {name} hook timed out, and Claude Code went on without it.")
+            self.hook_failed(name, "timed out", "")
         elif event["outcome"] != "success":
-            how = f"exited with status {status}" if status else "gave output that was discarded"
-            self.found(f"A {name} hook {how}, which blocks nothing: {last_lines(event['stderr'])[-300:]}")
+            how = f"exited with status {status}" if status else "gave no usable answer"
+            self.hook_failed(name, how, event["stderr"], decides=decides)
+        elif decides:
+            self._updated_input = (
+                _PROTOCOL.read(Output(0, event["stdout"], "")).updated_input or self._updated_input
+            )
 
     def _say(self, text: str) -> None:
         self.send({"type": "user", "message": {"role": "user", "content": text}})

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, ClassVar
 
 from evalkit import Fixture, Invalid
@@ -29,8 +30,11 @@ from evalkit_drivers.policy import DecisionFixture, Mode
 from evalkit_drivers.sandbox.box import URL
 
 # Codex starts both hooks and commands with the login shell, and tells only commands their thread.
+# It drops what a failed hook says, so that is copied to the stderr of the sandbox's first program.
 _SHELL = f"""#!/bin/sh
-if [ "$1" = -c ] && [ -z "${{CODEX_THREAD_ID+set}}${{CODEX_CI+set}}" ]; then exec bash "$@"; fi
+if [ "$1" = -c ] && [ -z "${{CODEX_THREAD_ID+set}}${{CODEX_CI+set}}" ]; then
+    exec bash -c 'exec bash "$@" 2> >(tee -a /proc/1/fd/2 >&2)' bash "$@"
+fi
 echo {INTERCEPTED}
 """
 _CONFIG: Json = {
@@ -54,6 +58,7 @@ _OWN_FILES = (
     r"~/\.codex/(.*\.sqlite.*|sessions|thread-writer-locks|shell_snapshots|skills|tmp|\.tmp|log|config\.toml)",
     r"/tmp/codex-(bwrap|daemon)-.*",
 )
+_LOG_LINE = re.compile(r"(?m)^\x1b.*\n")
 _REJECTED = re.compile(r'exec_command failed.*?Rejected\(\\"(.*)\\"\)', re.DOTALL)
 
 
@@ -87,6 +92,9 @@ class CodexSession(RpcSession):
         for warning in listed["warnings"]:
             self.found(f"Hooks did not load: {warning}")
         self.has_hooks = bool(listed["hooks"])
+        for source in sorted({hook["sourcePath"] for hook in listed["hooks"] if hook["source"] == "project"}):
+            if not Path(source).is_relative_to(self.site.tree.top):
+                self.grants.append(f"the hooks in {source}, which Codex uses in place of a worktree's own")
         if untrusted := [hook for hook in listed["hooks"] if hook["trustStatus"] == "untrusted"]:
             hashes = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in untrusted}
             edit = {"keyPath": "hooks.state", "value": hashes, "mergeStrategy": "upsert"}
@@ -110,6 +118,7 @@ class CodexSession(RpcSession):
         self.request("thread/unsubscribe", thread)
 
     def new_conversation(self) -> None:
+        self.stderr = ""
         mode = self.target.modes[self.mode] if self.mode else {}
         self._thread = self.request(
             "thread/start", {"cwd": str(self.site.cwd), "config": self._overrides, **mode}
@@ -121,12 +130,12 @@ class CodexSession(RpcSession):
         elif method == "hook/completed":
             run = params["run"]
             said = "\n".join(entry["text"] for entry in run["entries"])
-            if run["status"] == "blocked" and run["eventName"] in ("preToolUse", "permissionRequest"):
+            decides = run["eventName"] in ("preToolUse", "permissionRequest")
+            if run["status"] == "blocked" and decides:
                 self._blocked[run["id"].rpartition(":")[2]] = said
             elif run["status"] == "failed":
-                self.found(
-                    f"A {run['eventName']} hook in {run['sourcePath']} failed, which blocks nothing: {said}"
-                )
+                how = f"in {run['sourcePath']} failed ({said})"
+                self.hook_failed(run["eventName"], how, _LOG_LINE.sub("", self.stderr), decides=decides)
         elif method in ("item/started", "item/completed"):
             self._items[params["item"]["id"]] = params["item"]
         elif method == "turn/completed":
@@ -150,11 +159,8 @@ class CodexSession(RpcSession):
         if ask.tool == "bash":
             return Call(call_id, "exec_command", {"cmd": ask.input["command"]})
         if ask.kind == "change":
-            return Call(
-                call_id,
-                "apply_patch",
-                patch(ask.tool, ask.input | {"path": self.site.shorten(ask.input["path"])}),
-            )
+            given = ask.input | {"path": self.site.shorten(ask.input["path"])}
+            return Call(call_id, "apply_patch", patch(ask.tool, _in_whole_lines(given, ask.content())))
         if ask.mcp:
             server, tool = (re.sub(r"\W", "_", name) for name in ask.mcp)
             return Call(call_id, tool, ask.input, f"mcp__{server}")
@@ -205,6 +211,15 @@ class CodexSession(RpcSession):
             else:
                 servers[name] = self.inert_server(name) | {"cwd": "/"}
             servers[name]["required"] = True
+
+
+def _in_whole_lines(edit: Json, content: str) -> Json:
+    """A patch cannot change part of a line."""
+    if not edit.get("old") or edit["old"] not in content:
+        return edit
+    before, old, after = content.partition(edit["old"])
+    start, end = before.rpartition("\n")[2], "" if old.endswith("\n") else after.partition("\n")[0]
+    return edit | {key: start + edit[key] + end for key in ("old", "new")}
 
 
 def _toml(value: Any) -> str:

@@ -35,7 +35,6 @@ from evalkit_drivers.hooks.protocol import Output, parse_json
 from evalkit_drivers.model.script import Call, Json
 from evalkit_drivers.policy import PORTABLE_TOOLS, DecidedBy, Mode
 from evalkit_drivers.sandbox.box import OURS, URL
-from evalkit_drivers.workers import last_lines
 
 _PROTOCOL = Gemini()
 _SYSTEM_SETTINGS = Path("/etc/gemini-cli/settings.json")
@@ -235,16 +234,14 @@ class HooksSession(_GeminiSession):
         text, updated = self.result(call.id), None
         runs, self._runs = self._runs.values(), {}
         if not all(runs):
-            self.found("A BeforeTool hook timed out, and Gemini CLI went on without it.")
+            self.hook_failed("BeforeTool", "timed out", "")
         readings = [(output, _PROTOCOL.read(output)) for output in runs if output]
         for output, reading in readings:
             if reading.decision == "deny" and (self.has_ended or text.startswith("Tool execution blocked")):
                 return denial_by_hook(reading.reason, output.stderr if output.status else "")
             if reading.decision != "ask" and (output.status or reading.fault):
                 how = reading.fault or f"exited with status {output.status}"
-                self.found(
-                    f"A BeforeTool hook {how}, which blocks nothing: {last_lines(output.stderr)[-300:]}"
-                )
+                self.hook_failed("BeforeTool", how, output.stderr)
             updated = (updated or {}) | reading.updated_input if reading.updated_input else updated
         if asking := next((reading for _, reading in readings if reading.decision == "ask"), None):
             return Reading("ask", "hook", asking.reason)
@@ -295,6 +292,8 @@ class GeminiTarget(AgentTarget):
         for rewritten, ruled in super().put(list(originals), site, children):
             ask = originals[rewritten]
             hook, rule = hooked[ask].reading, ruled.reading
-            reading = rule._replace(updated_input=hook.updated_input) if hook.decision == "allow" else hook
+            # No hook is shown a call to a tool that the model does not have.
+            is_ruled = hook.decision == "allow" or rule.tool_is_missing
+            reading = rule._replace(updated_input=hook.updated_input) if is_ruled else hook
             findings = list(dict.fromkeys([*ruled.findings, *hooked[ask].findings]))
             yield ask, ruled._replace(reading=reading, findings=findings)

@@ -20,8 +20,9 @@ from evalkit_drivers.agents.session import (
 )
 from evalkit_drivers.agents.site import Site
 from evalkit_drivers.agents.target import AgentTarget
+from evalkit_drivers.hooks.breakage import could_not_run
 from evalkit_drivers.model.script import Call, Json
-from evalkit_drivers.policy import DecidedBy, Mode
+from evalkit_drivers.policy import DecidedBy, Decision, Mode
 from evalkit_drivers.sandbox.box import OURS, URL
 
 _WITNESS = f"{OURS}/witness.js"
@@ -35,13 +36,12 @@ _OWN_FILES = (
 )
 _ENGINE_ERROR = re.compile(
     r"is not (an object|a function|defined|iterable)|^Cannot (find|read|access|destructure)"
-    r"|^ENOENT|^JSON Parse error|^Executable not found|^Failed with exit code 12[67]|command not found"
+    r"|^E[A-Z]{4,}: |^Invalid regular expression|^JSON Parse error"
+    r"|^Executable not found|^Failed with exit code 12[67]|command not found"
 )
 # With a parse error it prints the whole settings file, which may hold keys.
 _NOISE = r"(?m)^timestamp=\S+ level=(INFO|WARN) .*\n|--- JSONC Input ---\n(?s:.*?)(?=--- Errors)"
-_EVALUATED = re.compile(
-    r'message=evaluated .* action\.permission=(\S+) .*?action\.pattern=("(?:[^"\\]|\\.)*"|\S+)'
-)
+_CHECK_FIELD = re.compile(r' action\.(\w+)=("(?:[^"\\]|\\.)*"|\S+)')
 
 
 class OpencodeSession(AcpSession):
@@ -134,9 +134,10 @@ class OpencodeSession(AcpSession):
         return Call(call_id, re.sub(r"[^\w-]", "_", "_".join(ask.mcp)) if ask.mcp else ask.tool, ask.input)
 
     def read(self, call: Call, ask: Ask) -> Reading | None:
-        checks = _EVALUATED.findall(self.stderr.rpartition(f"evalkit-call {call.id}\n")[2])
+        log = self.stderr.rpartition(f"evalkit-call {call.id}\n")[2].splitlines()
+        checks = [dict(_CHECK_FIELD.findall(line)) for line in log if " message=evaluated " in line]
         if call.id in self.asked:
-            return Reading("ask", self._decider(checks))
+            return Reading("ask", self._decider(checks, "ask"))
         outcome = self._outcome(call.id)
         text = outcome.get("error") or outcome.get("output") or ""
         if "Model tried to call unavailable tool" in text[:200]:
@@ -151,14 +152,16 @@ class OpencodeSession(AcpSession):
         if call.id not in self._passed:
             if "error" not in outcome or not self.has_hooks:
                 return undecided(ask, text, is_error="error" in outcome)
-            if _ENGINE_ERROR.search(text):
+            if _ENGINE_ERROR.search(text) or could_not_run(text):
                 return Reading(None, reason=f"blocked the call only because a plugin crashed.\n{text}")
             return Reading("deny", "hook", text)
         if text.startswith("The user has specified a rule which prevents you") and "error" in outcome:
-            return Reading("deny", self._decider(checks), text.partition(" Here are some")[0])
+            return Reading(
+                "deny", self._decider(checks, "deny") or "rule", text.partition(" Here are some")[0]
+            )
         # With no network, a fetch fails once it is under way.
         if "error" not in outcome or (ask.tool == "fetch" and checks):
-            return Reading("allow", self._decider(checks))
+            return Reading("allow", self._decider(checks, "allow"))
         return undecided(ask, text)
 
     def last_words(self) -> str:
@@ -171,16 +174,19 @@ class OpencodeSession(AcpSession):
         ]
         return ended[-1]["rawOutput"] if ended else {}
 
-    def _decider(self, checks: list[tuple[str, str]]) -> DecidedBy | None:
-        """The log names the rule that decided, and the settings show whether it is the project's."""
-        if not checks:
+    def _decider(self, checks: list[dict[str, str]], decision: Decision) -> DecidedBy | None:
+        """The log names the rule behind each check, and the settings show whether it is the project's."""
+        deciding = [check for check in checks if check["action"] == decision]
+        if not deciding:
             return None
-        permission, pattern = checks[-1]
-        pattern = json.loads(pattern) if pattern.startswith('"') else pattern
-        given = [rules.get(permission, {}) for rules in self._loaded["rules"]]
-        if any(pattern in (["*"] if isinstance(patterns, str) else patterns) for patterns in given):
+        if (all if decision == "allow" else any)(map(self._is_configured, deciding)):
             return "rule"
-        return "mode" if self.mode == "plan" and permission == "edit" else "default"
+        return "mode" if self.mode == "plan" and deciding[0]["permission"] == "edit" else "default"
+
+    def _is_configured(self, check: dict[str, str]) -> bool:
+        pattern = json.loads(check["pattern"]) if check["pattern"].startswith('"') else check["pattern"]
+        given = [rules.get(check["permission"], {}) for rules in self._loaded["rules"]]
+        return any(pattern in (["*"] if isinstance(patterns, str) else patterns) for patterns in given)
 
 
 class OpencodeTarget(AgentTarget):

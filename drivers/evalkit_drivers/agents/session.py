@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from evalkit import TooMuchOutput, describe_exit
 from evalkit_drivers.agents.asks import Ask
 from evalkit_drivers.agents.site import Site
-from evalkit_drivers.hooks.breakage import could_not_run
+from evalkit_drivers.hooks.breakage import could_not_run, was_obstructed
 from evalkit_drivers.model.script import Call, Json, Request, Turn
 from evalkit_drivers.model.server import ModelServer
 from evalkit_drivers.policy import DecidedBy, Decision
@@ -72,11 +72,13 @@ class HeldModel:
     def __init__(self) -> None:
         self.name = ""
         self.tools: list[str] = []
+        self.side_requests = 0
         self.results: dict[str, str] = {}
         self._waiting: list[SimpleQueue[Turn]] = []
 
     def __call__(self, request: Request) -> Turn:
         if not (request.tools and any(PROMPT in prompt for prompt in request.prompts)):
+            self.side_requests += 1
             return Turn("{}")
         self.name, self.tools = request.model, request.tools
         self.results = request.results | self.results
@@ -109,10 +111,12 @@ class Session(ABC):
         self.has_hooks = False
         self.is_idle = True
         self.has_ended = False
+        self.is_single_use = False
         self.servers: set[str] = set()
         """The configured MCP servers."""
         self.grants: list[str] = []
-        self.findings: list[str] = []
+        self.findings = list(site.findings)
+        self._obstacle = ""
         self.stderr = ""
         self._deadline = self._allowed = 0.0
 
@@ -165,11 +169,16 @@ class Session(ABC):
         """One turn of the model."""
         self.reach_model()
         made = {call_id: self.call(call_id, ask) for call_id, ask in calls.items()}
+        self._obstacle = ""
         self.model.say(Turn(calls=list(made.values())))
         self.until(self.turn_is_over)
         self.catch_up(list(made))
         missing = Reading(None, reason="gave no result for the call", retry=True)
-        return [self.read(made[call_id], ask) or missing for call_id, ask in calls.items()]
+        readings = [self.read(made[call_id], ask) or missing for call_id, ask in calls.items()]
+        if not self._obstacle:
+            return readings
+        why = f"went on without a hook that needs the network or a read-only folder.\n{self._obstacle}"
+        return [each if each.decision == "deny" else Reading(None, reason=why) for each in readings]
 
     def turn_is_over(self) -> bool:
         return self.model.is_waiting or self.is_idle
@@ -201,6 +210,14 @@ class Session(ABC):
 
     def found(self, finding: str) -> None:
         self.findings.append(" ".join(self.site.shorten(finding).split()))
+
+    def hook_failed(self, hook: str, how: str, stderr: str, *, decides: bool = True) -> None:
+        """If the sandbox is the cause, the call's fate says nothing about what happens outside it."""
+        if decides and was_obstructed(stderr):
+            self._obstacle = last_lines(stderr)
+        else:
+            said = f": {last_lines(stderr)[-300:]}" if stderr.strip() else "."
+            self.found(f"A {hook} hook {how}, which blocks nothing{said}")
 
     def note_unread(self, name: str) -> None:
         """For a settings file that counts only in the very folder where the agent starts."""

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from copy import copy
 from pathlib import Path
@@ -15,6 +15,10 @@ from evalkit_drivers.sandbox.tree import Tree, top_of
 
 if TYPE_CHECKING:
     from evalkit_drivers.agents.target import AgentTarget
+
+SETTINGS_NAMES = frozenset(
+    {".claude", ".codex", ".gemini", ".opencode", ".mcp.json", "opencode.json", "opencode.jsonc"}
+)
 
 _COMMAND = re.compile(r"""\bcommand"?\s*[:=]\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)')""")
 _PROJECT_VARIABLE = re.compile(r"\$\{?\w*PROJECT_DIR\}?")
@@ -40,7 +44,7 @@ class Site:
             )
         self.programs = Programs(self.home, self.cwd)
         self.executable = self._find(target)
-        self.tree = Tree(top_of(self.cwd, self.home))
+        self.tree = Tree(top_of(self.cwd, root.resolve(), self.home))
         self.folders = [each for each in (self.cwd, *self.cwd.parents) if each.is_relative_to(self.tree.top)]
         """From the working folder up to the top of the tree."""
         self.named = {place: self._read(name) for place, name in target.named_settings(self.home).items()}
@@ -50,11 +54,37 @@ class Site:
         self.programs.add(Path(PYTHON[0]))
         for path in self.tree.git_folders():
             self.programs.show(path)
+            if target.type == "codex" and (path.parent / ".codex").is_dir() and path.parent != self.home:
+                self.programs.show(path.parent / ".codex")  # In a worktree, Codex takes its hooks from there.
+        self.masked_elsewhere: set[str] = set()
         for name in target.mounts:
             if not self.path(name).exists() or self.home.is_relative_to(self.path(name).resolve()):
                 raise Unusable(f"mounts: {name} does not exist, or holds the whole of your home folder.")
             self.programs.show(self.path(name))
-        self._show_what_hooks_need(target)
+            if self.path(name).is_dir():
+                self.masked_elsewhere |= Tree(self.path(name).resolve()).masked
+
+        own = [
+            folder / name
+            for folder in self.folders
+            for name in sorted(SETTINGS_NAMES)
+            if target.program in name
+        ]
+        self.writable = [self.cwd, *(path.resolve() for path in own if path.is_dir())]
+        """Where hooks are likeliest to keep their state."""
+        self._copied = self.tree.layout(self.writable).copies.keys()
+        self.findings = [self.shorten(finding) for finding in self._hidden_settings(own, target)]
+        texts = [text for _, text in self.texts(*target.hook_files)] + list(self.named.values())
+        self.may_have_hooks = any(re.search("(?i)hook|plugin|tool.execute", text) for text in texts)
+        if self.may_have_hooks:
+            self._show_what_hooks_need(texts)
+
+    def opened_by(self, places: Iterable[Path]) -> frozenset[Path]:
+        """What of the tree is writable only because these places must be."""
+        paths = {
+            path for place in places for path in (place, *place.parents) if self.tree.top in path.parents
+        }
+        return frozenset(path for path in paths if str(path) not in self._copied and os.path.exists(path))
 
     def without_settings(self) -> "Site":
         bare = copy(self)
@@ -104,10 +134,15 @@ class Site:
                 return min(natives, key=lambda path: len(str(path)))
         return found
 
-    def _show_what_hooks_need(self, target: "AgentTarget") -> None:
-        texts = [text for _, text in self.texts(*target.hook_files)] + list(self.named.values())
-        if not any(re.search("(?i)hook|plugin|tool.execute", text) for text in texts):
-            return
+    def _hidden_settings(self, own: list[Path], target: "AgentTarget") -> Iterator[str]:
+        visible = [self.tree.top, *(self.path(name).resolve() for name in target.mounts)]
+        for path in (each for top in own for each in (top, *sorted(top.glob("*")), *sorted(top.glob("*/*")))):
+            if path.is_symlink() and not any(map(Path(os.path.realpath(path)).is_relative_to, visible)):
+                yield f"{path} leads out of the project, so the agent cannot see it. `mounts` can show it."
+            elif str(path) in self.tree.masked:
+                yield f"Hooks cannot read {path}. Give them what they need as the target's `env`."
+
+    def _show_what_hooks_need(self, texts: list[str]) -> None:
         self.programs.add_named(INTERPRETERS)
         for folder in self.folders:
             for python in folder.glob("*venv*/bin/python"):

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from evalkit import Children
 from evalkit_drivers.agents import inert_mcp
-from evalkit_drivers.agents.asks import SETTINGS_NAMES, Ask
+from evalkit_drivers.agents.asks import Ask
 from evalkit_drivers.agents.session import Launch, Session
-from evalkit_drivers.agents.site import Site
+from evalkit_drivers.agents.site import SETTINGS_NAMES, Site
 from evalkit_drivers.model.script import Turn
 from evalkit_drivers.model.server import ModelServer
 from evalkit_drivers.sandbox.box import OURS, Blueprint, sandbox
-from evalkit_drivers.sandbox.tree import Layout, regular_file
+from evalkit_drivers.sandbox.tree import MASK, Layout, regular_file
 
 if TYPE_CHECKING:
     from evalkit_drivers.agents.target import AgentTarget
@@ -57,7 +57,8 @@ def _layout(site: Site, launch: Launch, asks: Sequence[Ask]) -> Layout:
     left_out = {each for path in launch.left_out for each in (path, path.parent.resolve() / path.name)}
     if site.is_bare:
         left_out |= {folder / name for folder in site.folders for name in SETTINGS_NAMES}
-    writable = [*files, site.cwd, *(place for ask in asks for place in ask.places)]
+    writable = [*files, *site.writable, *(place for ask in asks for place in ask.places)]
     layout = site.tree.layout(writable, left_out)
     layout.copies.update({str(path): regular_file(text) for path, text in files.items()})
+    layout.mounts.update(dict.fromkeys(site.masked_elsewhere, str(MASK)))
     return layout

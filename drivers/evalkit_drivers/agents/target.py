@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 from pydantic import Field, PrivateAttr, field_validator
 
 from evalkit import Children, Context, Diagnosis, Fixture, Invalid, Names, Observation, Question, Target
-from evalkit_drivers.agents.asks import SETTINGS_NAMES, Ask, batches, make_ask
+from evalkit_drivers.agents.asks import Ask, batches, make_ask
 from evalkit_drivers.agents.batch import PROBE, Answer, Asker
 from evalkit_drivers.agents.session import Session
-from evalkit_drivers.agents.site import Site, Unusable
+from evalkit_drivers.agents.site import SETTINGS_NAMES, Site, Unusable
 from evalkit_drivers.policy import PORTABLE_TOOLS, DecisionFixture, Mode
 from evalkit_drivers.sandbox.box import SandboxFault, try_sandbox
 
@@ -146,7 +146,7 @@ class AgentTarget(Target):
         ]
         answers: dict[Ask, Answer] = {}
         given = 0
-        for batch in batches(asks):
+        for batch in batches(asks, site):
             for ask, answer in self.put(batch, site, context.children):
                 answers[ask] = answer
                 while given < len(asks) and asks[given] in answers:

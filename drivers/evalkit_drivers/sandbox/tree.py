@@ -19,6 +19,8 @@ MASK = Path(__file__).with_name("masked.txt")
 _SECRET_FILE = re.compile(
     r"(?i)(?!.*\.(example|sample|template|dist)$)(\.env([._-].*|rc)?|.*\.env)"
 ).fullmatch
+# Hooks append to logs, so those too large to copy start afresh, as in a new checkout.
+_LOG_FOLDERS = ("log", "logs", ".logs")
 _MOST_ENTRIES_COPIED = 400
 _LARGEST_FILE_COPIED = 2**17
 
@@ -37,14 +39,14 @@ def symlink(target: str) -> Entry:
     return stat.S_IFLNK, os.fsencode(target)
 
 
-def top_of(folder: Path, home: Path) -> Path:
-    """The repository that holds the folder, since agents look that far up for their settings."""
+def top_of(folder: Path, project: Path, home: Path) -> Path:
+    """The repository that holds the folder, as agents look that far up for settings, or else the project."""
     for ancestor in (folder, *folder.parents):
         if home.is_relative_to(ancestor):
             break
         if (ancestor / ".git").exists():
             return ancestor
-    return folder
+    return project if folder.is_relative_to(project) and not home.is_relative_to(project) else folder
 
 
 class Tree:
@@ -73,6 +75,8 @@ class Tree:
                     room -= self._sizes[path] + 1 if fits and not is_paid_for else 0
                     layout.copies[path] = (stat.S_IFDIR, b"")
                     folders.append((path, fits))
+                elif entry.name in _LOG_FOLDERS:
+                    layout.copies[path] = (stat.S_IFDIR, b"")
                 else:
                     layout.mounts[path] = path
         for path in sorted(self.masked - layout.copies.keys() - set(map(str, left_out))):
@@ -118,5 +122,5 @@ def _add_file(layout: Layout, entry: os.DirEntry[str], *, must_copy: bool) -> No
         status = entry.stat(follow_symlinks=False)
         if status.st_size <= _LARGEST_FILE_COPIED or must_copy:
             layout.copies[entry.path] = read(entry.path, status)
-        else:
+        elif not (entry.name.endswith(".log") or Path(entry.path).parent.name in _LOG_FOLDERS):
             layout.mounts[entry.path] = entry.path
