@@ -123,7 +123,7 @@ def run(context: click.Context, /, paths: tuple[str, ...], **options: Any) -> No
 
     from evalkit.readahead import ReadAhead
 
-    with ReadAhead(paths, options["config"]) as ahead:
+    with ReadAhead(paths, options["config"], may_fork=sys.platform == "linux") as ahead:
         from evalkit.gate import load_gate
         from evalkit.reporters.console import print_run
         from evalkit.reporters.progress import progress_bar

@@ -3,13 +3,13 @@
 import os
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import astuple
 
 from evalkit.driver import Observation
 from evalkit.grading import grade
-from evalkit.journal import Journal, encode_observation
+from evalkit.journal import Journal, encode_case, encode_observation
 from evalkit.keys import Keys
 from evalkit.plan import Plan, Planned
 from evalkit.problems import describe
@@ -18,6 +18,7 @@ from evalkit.scheduler import Queue, Scheduler
 
 Progress = Callable[[Run], None]
 
+_CASES_A_BREATH = 50
 _MOST_REMEMBERED = 1024
 _LONGEST_REMEMBERED = 1000
 
@@ -47,22 +48,25 @@ def execute(
     journal, grader = Journal(run), _Grader(keys)
 
     def ask_all() -> Status:
-        queues: dict[str, Queue] = {}
-        for index, planned in enumerate(plan.cases):
-            if isinstance(planned.question, str):
-                place = (planned.position, planned.case, planned.source, planned.target)
-                journal.add(Result(*place, "skip", skipped=planned.question), planned.encoded_case, "null")
+        queues: dict[str, Queue] = defaultdict(deque)
+        skipped: dict[int, Result] = {}
+        for index, (position, case, source, target, _, question) in enumerate(plan.cases):
+            if isinstance(question, str):
+                skipped[index] = Result(position, case, source, target, "skip", skipped=question)
             else:
-                queues.setdefault(planned.target, deque()).append((index, planned.question))
+                queues[target].append((index, question))
         work = [(plan.targets[name], queue) for name, queue in queues.items()]
         with Scheduler(work, plan.root, jobs, isolate) as scheduler:
+            scheduler.start()
+            encoded_cases = _encode_while_targets_start(plan.cases)
+            for index, result in skipped.items():
+                journal.add(result, encoded_cases[index], "null")
             for answers in scheduler.answers():
                 if stop.is_set():
                     return "interrupted"
                 for index, observation, seconds in answers:
-                    planned = plan.cases[index]
-                    result, encoded = grader.result(planned, observation, seconds)
-                    journal.add(result, planned.encoded_case, encoded)
+                    result, encoded = grader.result(plan.cases[index], observation, seconds)
+                    journal.add(result, encoded_cases[index], encoded)
                     if fail_fast and result.is_red and run.not_run:
                         return "fail-fast"
                 journal.flush()
@@ -81,6 +85,14 @@ def execute(
     return run
 
 
+def _encode_while_targets_start(cases: list[Planned]) -> list[bytes]:
+    encoded: list[bytes] = []
+    for start in range(0, len(cases), _CASES_A_BREATH):
+        time.sleep(0)  # Otherwise a lane waits 5 ms for the interpreter after each system call.
+        encoded += [encode_case(planned.case) for planned in cases[start : start + _CASES_A_BREATH]]
+    return encoded
+
+
 class _Grader:
     """Most runs meet the same few answers many times, so the work on each is remembered."""
 
@@ -90,7 +102,7 @@ class _Grader:
 
     def result(self, planned: Planned, observation: Observation, seconds: float) -> tuple[Result, str]:
         """The result, and its observation as the journal holds it."""
-        position, case, _, source, target, checks, _ = planned
+        position, case, source, target, checks, _ = planned
         key = (id(checks), _fingerprint(observation))
         if encoded := self._passed.get(key):
             return Result(position, case, source, target, "pass", observation, (), None, seconds), encoded

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from evalkit.casefiles import builtin_corpus, case_files
 from evalkit.driver import Fixture, Question, Target
 from evalkit.expectations import Check
-from evalkit.journal import encode_case
 from evalkit.loader import LoadedCase, Loader
 from evalkit.model import Case
 from evalkit.paths import relative
@@ -25,7 +24,6 @@ from evalkit.validation import Invalid, Node, Origin
 class Planned(NamedTuple):
     position: int
     case: Case
-    encoded_case: bytes
     source: Source
     target: str
     checks: tuple[Check, ...]
@@ -131,7 +129,6 @@ class _Binder:
             return
         if not names:
             raise self._no_default()
-        encoded = encode_case(case)
         for name in names:
             target = self._project.targets.get(name)
             if target is None:  # The project file's error has been reported.
@@ -144,7 +141,7 @@ class _Binder:
             else:
                 skip = _consult(target, name, fixture, node)
             question = skip or Question(case.id, fixture, case.timeout or target.timeout)
-            yield Planned(position, case, encoded, loaded.source, name, loaded.checks, question)
+            yield Planned(position, case, loaded.source, name, loaded.checks, question)
 
     def _no_default(self) -> LoadError:
         choices = " | ".join(self._project.targets)

@@ -58,10 +58,12 @@ class Scheduler:
         for thread in filter(threading.Thread.is_alive, self._threads):
             thread.join(max(0, deadline - time.monotonic()))
 
-    def answers(self) -> Iterator[list[Answer]]:
-        """Yields what has arrived, and an empty list now and then, so that the caller can decide to stop."""
+    def start(self) -> None:
         for thread in self._threads:
             thread.start()
+
+    def answers(self) -> Iterator[list[Answer]]:
+        """Yields what has arrived, and an empty list now and then, so that the caller can decide to stop."""
         working = len(self._threads)
         while working:
             arrived = []
