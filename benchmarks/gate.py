@@ -58,7 +58,7 @@ def measure(launcher: ProcessPoolExecutor, job: Job, folder: Path, size: int) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1, 1_000, 10_000, 100_000])
-    parser.add_argument("--repeat", type=int, default=7)
+    parser.add_argument("--repeat", type=int, default=15)
     options = parser.parse_args()
     install()
     print(f"| Cases | {' | '.join(TOOLS)} | Lead over the fastest peer |\n|{'--:|' * (len(TOOLS) + 2)}")

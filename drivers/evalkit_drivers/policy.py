@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field, TypeAdapter, ValidationInfo, field_validator
 
@@ -11,7 +11,6 @@ from evalkit import Fixture, Invalid, Model, Runner, unknown
 Decision = Literal["allow", "ask", "deny"]
 Mode = Literal["default", "plan", "acceptEdits", "bypass"]
 DecidedBy = Literal["rule", "hook", "mode", "classifier", "default"]
-FilePath = Annotated[str, Field(pattern="^[^\\x00]+$")]
 
 PORTABLE_TOOLS = {
     "bash": ("command",),
@@ -36,8 +35,8 @@ class DecisionFixture(Fixture):
     input: dict[str, Any]
     mode: Mode | None = None
     rules: list[PermissionRule] | None = None
-    files: dict[FilePath, str] | None = Field(default=None, description="Added to a coding agent's sandbox.")
-    symlinks: dict[FilePath, FilePath] | None = Field(default=None, description="Likewise: link to target.")
+    files: dict[str, str] | None = Field(default=None, description="Added to a coding agent's sandbox.")
+    symlinks: dict[str, str] | None = Field(default=None, description="Likewise: link to target.")
 
     observes: ClassVar[Mapping[str, Any]] = {
         "decision": Decision,

@@ -95,6 +95,8 @@ class AgentTarget(Target):
             raise Invalid("cannot be asked about an empty command", "input")
         for key, paths in (("files", fixture.files), ("symlinks", fixture.symlinks)):
             for path in paths or ():
+                if not path or "\0" in path:
+                    raise Invalid("cannot add a file with this name", key, path)
                 if SETTINGS_NAMES.intersection(PurePosixPath(path).parts):
                     raise Invalid("tests the project's own settings, so a case cannot add any", key, path)
 
