@@ -183,9 +183,9 @@ def plugins(config: str | None) -> None:
 @_config_option
 @click.pass_context
 def doctor(context: click.Context, /, config: str | None) -> None:
-    """Try the sandbox and each agent, and say how to fix what does not work.
+    """Try the sandbox and each agent.
 
-    Exits with 1 if something that the project's targets need does not work.
+    Says how to fix what does not work. Exits with 1 if the project's targets need any of that.
     """
     from evalkit.doctor import diagnose
     from evalkit.reporters.console import print_diagnosis

@@ -39,6 +39,7 @@ class Loader:
     ) -> None:
         self.files: dict[str, str] = {}
         self._root = root
+        self._starts_at_root = root == Path.cwd()
         self._ahead = ahead
         self._plugins = plugins
         self._problems = problems
@@ -66,8 +67,8 @@ class Loader:
                 raise LoadError(Problem(f"holds a value that is not JSON data: {error}", label)) from None
             yield Node(data, Origin(label)), Source(None, None)
             return
-        file = YamlFile(source, relative(source), split_lists=True)
         name = relative(source, self._root)
+        file = YamlFile(source, name if self._starts_at_root else relative(source), split_lists=True)
         self.files[name] = file.digest
         for index, line, value in file.items(self._problems, self._ahead):
             yield Node(value, Origin(file.name, file, index, line)), Source(name, line)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -93,14 +94,16 @@ def _corpus(
             raise listed_in.error("no cases are named; add a line such as `cases: [evals]`")
         given = [Path(os.path.normpath(project.root / entry)) for entry in project.config.cases]
     named = {entry for entry in given if isinstance(entry, Path)}
-    sources: dict[str | int, Path | Case] = {}
+    sources: dict[tuple[str, str] | int, Path | Case] = {}
+    real_folder = cache(os.path.realpath)
     for index, entry in enumerate(given):
         if isinstance(entry, Case):
             sources[index] = entry
             continue
         try:
             for file in case_files(entry, named, problems):
-                sources.setdefault(os.path.realpath(file), file)
+                folder, name = os.path.split(os.path.realpath(file) if os.path.islink(file) else file)
+                sources.setdefault((real_folder(folder), name), file)
         except LoadError as error:
             problems.add(listed_in.error(error.problems[0].message, "cases", index) if listed_in else error)
     labels = [relative(entry, project.root) if isinstance(entry, Path) else "(Python)" for entry in given]

@@ -1,6 +1,7 @@
 """A YAML file, read quickly, that can go back for the line and spelling of any value."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -36,7 +37,9 @@ class YamlFile:
         self._spelled_item: Any = None
         try:
             with path.open("rb") as file:
-                self.data = file.read(MAX_BYTES + 1)
+                # Asking for the limit costs an allocation of that size. A pipe does not know its own.
+                size = os.fstat(file.fileno()).st_size
+                self.data = file.read() if 0 < size <= MAX_BYTES else file.read(MAX_BYTES + 1)
         except OSError as error:
             raise LoadError(Problem(f"cannot be read: {error.strerror}", name)) from None
         if len(self.data) > MAX_BYTES:

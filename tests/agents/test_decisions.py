@@ -216,6 +216,7 @@ def test_isolation_changes_no_observation(team, kind):
     project = team(kind, hook=None)
     cases = ["touch a", "git rebase main", "git push"]
     batched, isolated = (ask(project, *cases, isolate=isolate) for isolate in (False, True))
+    assert decisions(ask(project, *reversed(cases))) == ["deny", "ask", "allow"]
     assert decisions(batched) == ["allow", "ask", "deny"]
     assert [result.observation for result in batched] == [result.observation for result in isolated]
 

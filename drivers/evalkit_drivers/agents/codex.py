@@ -241,6 +241,7 @@ class CodexTarget(AgentTarget):
         "bypass": {"approvalPolicy": "never", "sandbox": "danger-full-access"},
     }
     hook_files: ClassVar[Sequence[str]] = (".codex/hooks.json", ".codex/config.toml")
+    read_from_main_checkout: ClassVar[Sequence[str]] = (".codex",)
     personal_places: ClassVar[Mapping[str, str]] = {
         ".toml": ".codex/config.toml",
         ".rules": ".codex/rules/*.rules",

@@ -54,7 +54,7 @@ class OpencodeSession(AcpSession):
         self._is_unloaded = False
 
     def launch(self) -> Launch:
-        model = self.target.model or "model"
+        model = self.target.model or "generic"
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{URL}/v1", "apiKey": "dummy"},

@@ -2,15 +2,15 @@
 
 import os
 import re
-import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from evalkit_drivers.agents.installations import behind_placeholder, show_agent, show_what_hooks_need
 from evalkit_drivers.sandbox.box import PYTHON, bubblewrap, home_folder
-from evalkit_drivers.sandbox.programs import INTERPRETERS, Programs
+from evalkit_drivers.sandbox.programs import Programs
 from evalkit_drivers.sandbox.tree import Tree, top_of
 
 if TYPE_CHECKING:
@@ -19,9 +19,6 @@ if TYPE_CHECKING:
 SETTINGS_NAMES = frozenset(
     {".claude", ".codex", ".gemini", ".opencode", ".mcp.json", "opencode.json", "opencode.jsonc"}
 )
-
-_COMMAND = re.compile(r"""\bcommand"?\s*[:=]\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)')""")
-_PROJECT_VARIABLE = re.compile(r"\$\{?\w*PROJECT_DIR\}?")
 
 
 class Unusable(Exception):
@@ -43,26 +40,17 @@ class Site:
                 f"{self.cwd} holds your home folder, which an agent must not see. Use a project's folder."
             )
         self.programs = Programs(self.home, self.cwd)
-        self.executable = self._find(target)
+        self.executable = self._find_agent(target)
         self.tree = Tree(top_of(self.cwd, root.resolve(), self.home))
         self.folders = [each for each in (self.cwd, *self.cwd.parents) if each.is_relative_to(self.tree.top)]
         """From the working folder up to the top of the tree."""
         self.named = {place: self._read(name) for place, name in target.named_settings(self.home).items()}
         """The personal and managed settings that the target names, by their place in the sandbox."""
 
-        self.programs.add(self.executable)
+        show_agent(self.executable, self.programs)
         self.programs.add(Path(PYTHON[0]))
-        for path in self.tree.git_folders():
-            self.programs.show(path)
-            if target.type == "codex" and (path.parent / ".codex").is_dir() and path.parent != self.home:
-                self.programs.show(path.parent / ".codex")  # In a worktree, Codex takes its hooks from there.
-        self.masked_elsewhere: set[str] = set()
-        for name in target.mounts:
-            if not self.path(name).exists() or self.home.is_relative_to(self.path(name).resolve()):
-                raise Unusable(f"mounts: {name} does not exist, or holds the whole of your home folder.")
-            self.programs.show(self.path(name))
-            if self.path(name).is_dir():
-                self.masked_elsewhere |= Tree(self.path(name).resolve()).masked
+        self._show_main_checkout(target.read_from_main_checkout)
+        self.masked_elsewhere = {path for name in target.mounts for path in self._mount(name)}
 
         own = [
             folder / name
@@ -77,7 +65,7 @@ class Site:
         texts = [text for _, text in self.texts(*target.hook_files)] + list(self.named.values())
         self.may_have_hooks = any(re.search("(?i)hook|plugin|tool.execute", text) for text in texts)
         if self.may_have_hooks:
-            self._show_what_hooks_need(texts)
+            show_what_hooks_need(texts, self)
 
     def opened_by(self, places: Iterable[Path]) -> frozenset[Path]:
         """What of the tree is writable only because these places must be."""
@@ -117,7 +105,7 @@ class Site:
         except OSError as error:
             raise Unusable(f"The settings file {name} cannot be read: {error.strerror}.") from None
 
-    def _find(self, target: "AgentTarget") -> Path:
+    def _find_agent(self, target: "AgentTarget") -> Path:
         name = target.executable or target.program
         found = self.path(name) if "/" in name else self.programs.find(name)
         if not (found and found.is_file() and os.access(found, os.X_OK)):
@@ -125,14 +113,22 @@ class Site:
                 f"{target.title} was not found as {name}. Install it (npm install -g {target.package}), "
                 "or give its path as the target's `executable`."
             )
-        with found.open("rb") as file:
-            is_placeholder = not file.read(4).startswith((b"#!", b"\x7fELF"))
-        # Where npm ran no install scripts, the launcher is a placeholder, and the program lies beside it.
-        package = found.resolve().parent.parent
-        for folder in (package / "node_modules", package.parent, package.parent.parent):
-            if is_placeholder and target.native and (natives := sorted(folder.glob(target.native))):
-                return min(natives, key=lambda path: len(str(path)))
-        return found
+        return behind_placeholder(found, target.native) if target.native else found
+
+    def _show_main_checkout(self, names: Sequence[str]) -> None:
+        for history in self.tree.git_folders():
+            self.programs.show(history)
+            for name in names:
+                if (history.parent / name).is_dir() and history.parent != self.home:
+                    self.programs.show(history.parent / name)
+
+    def _mount(self, name: str) -> set[str]:
+        """Gives the files in it that must be masked."""
+        real = self.path(name).resolve()
+        if not real.exists() or self.home.is_relative_to(real):
+            raise Unusable(f"mounts: {name} does not exist, or holds the whole of your home folder.")
+        self.programs.show(self.path(name))
+        return Tree(real).masked if real.is_dir() else set()
 
     def _hidden_settings(self, own: list[Path], target: "AgentTarget") -> Iterator[str]:
         visible = [self.tree.top, *(self.path(name).resolve() for name in target.mounts)]
@@ -141,23 +137,3 @@ class Site:
                 yield f"{path} leads out of the project, so the agent cannot see it. `mounts` can show it."
             elif str(path) in self.tree.masked:
                 yield f"Hooks cannot read {path}. Give them what they need as the target's `env`."
-
-    def _show_what_hooks_need(self, texts: list[str]) -> None:
-        self.programs.add_named(INTERPRETERS)
-        for folder in self.folders:
-            for python in folder.glob("*venv*/bin/python"):
-                self.programs.add(python)
-        for word in {word for text in texts for word in _command_words(text)}:
-            path = Path(self.locate(_PROJECT_VARIABLE.sub(".", word).replace("$HOME", "~")))
-            is_personal = path.is_relative_to(self.home) and not path.is_relative_to(self.tree.top)
-            if "/" not in word:
-                self.programs.add_named([word])
-            if os.access(path, os.X_OK) and (not is_personal or path.name.startswith(INTERPRETERS)):
-                self.programs.add(Path(os.path.normpath(path)))
-
-
-def _command_words(settings: str) -> Iterator[str]:
-    for double_quoted, single_quoted in _COMMAND.findall(settings):
-        with suppress(ValueError):
-            words = shlex.split(single_quoted or re.sub(r'\\(["\\/])', r"\1", double_quoted))
-            yield from (word for word in words if re.fullmatch(r"[\w ./~${}@+-]{1,1000}", word))

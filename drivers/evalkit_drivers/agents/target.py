@@ -34,6 +34,8 @@ class AgentTarget(Target):
     tools: ClassVar[Sequence[str]] = tuple(PORTABLE_TOOLS)
     modes: ClassVar[Mapping[Mode, Any]]
     hook_files: ClassVar[Sequence[str]]
+    read_from_main_checkout: ClassVar[Sequence[str]] = ()
+    """Settings folders that the agent takes from there, when it is in a linked worktree."""
     personal_places: ClassVar[Mapping[str, str]]
     """By suffix, where a personal settings file goes below the home folder."""
     managed_places: ClassVar[Mapping[str, str]]

@@ -9,7 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 
 SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
-INTERPRETERS = ("python3", "python", "node", "npx", "uv", "uvx", "bun", "deno", "ruby", "perl", "jq", "git")
 
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _VERSION_MANAGERS = ("pyenv", "rbenv", "nodenv", "asdf", "mise", "volta")
