@@ -128,3 +128,30 @@ def test_a_mounted_folders_env_file_is_hidden(team, folder):
     project.cases(project.case())
     reason = evalkit.run().results[0].observed["reason"]
     assert ("planted" in reason, "shown" in reason) == (False, True)
+
+
+def test_geminis_hooks_count_in_settings_that_a_mount_shows(team):
+    project = team("gemini", mounts="../shared")
+    settings = project.root / ".gemini/settings.json"
+    moved = project.write("../shared/settings.json", settings.read_text())
+    settings.unlink()
+    settings.symlink_to(moved)
+    project.cases(project.case("touch blocked"))
+    assert outcomes(evalkit.run().results) == [("deny", "hook")]
+
+
+def test_geminis_managed_settings_are_not_dropped_if_they_do_not_parse(team):
+    project = team("gemini", hook=None, managedSettings="it.json")
+    project.write("it.json", '{"tools": {"exclude": ["run_shell_command"]},}')
+    project.cases(project.case("touch a"))
+    [result] = evalkit.run().results
+    assert "managed settings are not valid JSON" in (result.error or "")
+
+
+def test_a_hook_that_asks_a_model_decides_nothing_after_a_read_either(folder, agents):
+    hooks = {"PreToolUse": [{"matcher": "Edit", "hooks": [{"type": "prompt", "prompt": "Is this safe?"}]}]}
+    folder.write(".claude/settings.json", {"hooks": hooks})
+    folder.configure({"type": "claude-code", "model": "claude-haiku-4-5", "mode": "acceptEdits"})
+    folder.cases(folder.tool("edit", {"path": "a", "old": "a", "new": "b"}))
+    [result] = evalkit.run().results
+    assert "needs a real model" in (result.error or "")

@@ -118,7 +118,7 @@ class ClaudeCodeSession(Session):
         self.model.say(Turn())
 
     def new_conversation(self) -> None:
-        self._blocking_stderr, self._updated_input = "", None
+        self._blocking_stderr = ""
         if not self.is_single_use:
             self.is_idle = False
             self._say("/clear")
@@ -158,23 +158,22 @@ class ClaudeCodeSession(Session):
         return Call(call_id, re.sub(r"[^\w-]", "_", ask.tool) if ask.mcp else ask.tool, ask.input)
 
     def put(self, calls: Mapping[str, Ask]) -> list[Reading]:
-        side_requests = self.model.side_requests
-        readings = [each._replace(updated_input=self._updated_input) for each in super().put(calls)]
+        readings = self._put_once(calls)
         [(call_id, ask), *others] = calls.items()
-        types = {
-            hook["type"] for event in _DECIDING for group in self._hooks(event) for hook in group["hooks"]
-        }
-        if (
-            types & {"prompt", "agent"}
-            and self.model.side_requests > side_requests
-            and readings[0].decision != "deny"
-        ):
-            return [Reading(None, reason="put the call to a prompt or agent hook, which needs a real model.")]
         # With some models, Claude Code decides nothing about changing a file that it has not read.
         if not others and ask.path and "has not been read yet" in self.result(call_id):
             first = Ask("read", {"path": str(ask.path)}, "read", ask.mode, ask.timeout, {}, {})
-            super().put({f"{call_id}_read": first})
-            return super().put({f"{call_id}_again": ask})
+            self._put_once({f"{call_id}_read": first})
+            return self._put_once({f"{call_id}_again": ask})
+        return readings
+
+    def _put_once(self, calls: Mapping[str, Ask]) -> list[Reading]:
+        side_requests, self._updated_input = self.model.side_requests, None
+        readings = [each._replace(updated_input=self._updated_input) for each in super().put(calls)]
+        hooks = [hook for event in _DECIDING for group in self._hooks(event) for hook in group["hooks"]]
+        asks_a_model = any(hook["type"] in ("prompt", "agent") for hook in hooks)
+        if asks_a_model and self.model.side_requests > side_requests and readings[0].decision != "deny":
+            return [Reading(None, reason="put the call to a prompt or agent hook, which needs a real model.")]
         return readings
 
     def turn_is_over(self) -> bool:

@@ -80,10 +80,10 @@ _COMPLAINT = re.compile(
 _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
 
-def _parsed(text: str) -> Json:
-    """Settings may have comments. Gemini CLI itself refuses to start on any that do not parse."""
+def _parsed(text: str) -> Json | None:
+    """Settings may have comments."""
     settings = parse_json(_COMMENT.sub(lambda match: match[1] or "", text))
-    return settings if isinstance(settings, dict) else {}
+    return settings if isinstance(settings, dict) else None
 
 
 def _merged(below: Any, above: Any) -> Any:
@@ -100,7 +100,10 @@ def _layers(site: Site) -> list[Json]:
         *own,
         site.named.get(_SYSTEM_SETTINGS, ""),
     ]
-    return list(map(_parsed, texts))
+    # Gemini CLI refuses to start on settings that do not parse, but it never sees the managed file as it was.
+    if _SYSTEM_SETTINGS in site.named and _parsed(texts[-1]) is None:
+        raise Unusable("The managed settings are not valid JSON, so Gemini CLI would refuse to start.")
+    return [_parsed(text) or {} for text in texts]
 
 
 class _GeminiSession(Session):

@@ -50,6 +50,7 @@ class Site:
         show_agent(self.executable, self.programs)
         self.programs.add(Path(PYTHON[0]))
         self._show_main_checkout(target.read_from_main_checkout)
+        self._visible = [self.tree.top, *(self.path(name).resolve() for name in target.mounts)]
         self.masked_elsewhere = {path for name in target.mounts for path in self._mount(name)}
 
         own = [
@@ -61,7 +62,7 @@ class Site:
         self.writable = [self.cwd, *(path.resolve() for path in own if path.is_dir())]
         """Where hooks are likeliest to keep their state."""
         self._copied = self.tree.layout(self.writable).copies.keys()
-        self.findings = [self.shorten(finding) for finding in self._hidden_settings(own, target)]
+        self.findings = [self.shorten(finding) for finding in self._hidden_settings(own)]
         texts = [text for _, text in self.texts(*target.hook_files)] + list(self.named.values())
         self.may_have_hooks = any(re.search("(?i)hook|plugin|tool.execute", text) for text in texts)
         if self.may_have_hooks:
@@ -92,12 +93,15 @@ class Site:
         for folder in () if self.is_bare else reversed(self.folders):
             for path in sorted(path for pattern in patterns for path in folder.glob(pattern)):
                 with suppress(OSError):
-                    if path.is_file() and path.resolve().is_relative_to(self.tree.top):
+                    if path.is_file() and self._is_visible(path):
                         yield path, path.read_text("utf-8-sig", errors="replace")
 
     def shorten(self, text: str) -> str:
         """Without the project's own path, so that reports are the same wherever it is checked out."""
         return text.replace(f"{self.cwd}/", "")
+
+    def _is_visible(self, path: Path) -> bool:
+        return any(map(Path(os.path.realpath(path)).is_relative_to, self._visible))
 
     def _read(self, name: str) -> str:
         try:
@@ -130,10 +134,9 @@ class Site:
         self.programs.show(self.path(name))
         return Tree(real).masked if real.is_dir() else set()
 
-    def _hidden_settings(self, own: list[Path], target: "AgentTarget") -> Iterator[str]:
-        visible = [self.tree.top, *(self.path(name).resolve() for name in target.mounts)]
+    def _hidden_settings(self, own: list[Path]) -> Iterator[str]:
         for path in (each for top in own for each in (top, *sorted(top.glob("*")), *sorted(top.glob("*/*")))):
-            if path.is_symlink() and not any(map(Path(os.path.realpath(path)).is_relative_to, visible)):
+            if path.is_symlink() and not self._is_visible(path):
                 yield f"{path} leads out of the project, so the agent cannot see it. `mounts` can show it."
             elif str(path) in self.tree.masked:
                 yield f"Hooks cannot read {path}. Give them what they need as the target's `env`."
