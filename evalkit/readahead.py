@@ -76,7 +76,10 @@ def _start(paths: Sequence[Path], may_fork: bool) -> tuple[int, BinaryIO]:
             fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         if not may_fork:
             argv = [sys.executable, "-P", "-m", __name__, *map(str, paths)]
-            actions = [(os.POSIX_SPAWN_DUP2, writing, 1)]
+            actions = [
+                (os.POSIX_SPAWN_DUP2, writing, 1),
+                (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+            ]
             process = os.posix_spawn(sys.executable, argv, os.environ, file_actions=actions)
         elif not (process := os.fork()):
             os.close(reading)

@@ -91,3 +91,9 @@ def test_a_fault_part_way_is_reported_once_and_the_rest_is_still_read(large, pro
     with pytest.raises(evalkit.LoadError) as caught:
         evalkit.run()
     assert [problem.line for problem in caught.value.problems] == [650, 990]
+
+
+def test_the_command_reads_a_large_corpus_through_its_forked_helper(large, project):
+    done, results = project.results()
+    assert [result["fixture"]["input"]["command"] for result in results] == [f"ls {n}" for n in range(1000)]
+    assert (done.returncode, done.stderr) == (0, "")

@@ -1,6 +1,7 @@
 """Names the drivers without importing them."""
 
 import evalkit
+from evalkit_drivers.agents import SETTINGS_NAMES
 
 
 @evalkit.hookimpl
@@ -24,4 +25,4 @@ def evalkit_targets() -> dict[str, str]:
 
 @evalkit.hookimpl
 def evalkit_agent_files() -> list[str]:
-    return [".claude", ".codex", ".gemini", ".opencode", "opencode.json", "opencode.jsonc", ".mcp.json"]
+    return list(SETTINGS_NAMES)

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from evalkit_drivers.agents.site import SETTINGS_NAMES, Site
+from evalkit_drivers.agents import SETTINGS_NAMES
+from evalkit_drivers.agents.site import Site
 from evalkit_drivers.policy import PORTABLE_TOOLS, DecisionFixture, Mode
 from evalkit_drivers.sandbox.inside import Entry
 from evalkit_drivers.sandbox.tree import regular_file, symlink
 
-_WATCHED_NAMES = SETTINGS_NAMES | {".git", ".gitignore", ".geminiignore"}
+_WATCHED_NAMES = {*SETTINGS_NAMES, ".git", ".gitignore", ".geminiignore"}
 _MOST_CALLS_A_TURN = 125
 
 Kind = Literal["shell", "remote", "read", "change", "other"]

@@ -16,9 +16,9 @@ from evalkit_drivers.sandbox.box import SandboxFault
 if TYPE_CHECKING:
     from evalkit_drivers.agents.target import AgentTarget
 
-PROBE = Ask("bash", {"command": "echo evalkit_probe_ran"}, "shell", None, 0, {}, {})
-
 _START_SECONDS = 90
+PROBE = Ask("bash", {"command": "echo evalkit_probe_ran"}, "shell", None, _START_SECONDS, {}, {})
+
 _SECONDS_A_SHARED_CALL = 0.5
 # Whatever an agent's message lacks, or holds in another form, shows as one of the built-in ones.
 _FAULTS = (AgentFault, SandboxFault, LookupError, TypeError, ValueError, AttributeError, StopIteration)

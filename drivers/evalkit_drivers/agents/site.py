@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from evalkit_drivers.agents import SETTINGS_NAMES
 from evalkit_drivers.agents.installations import behind_placeholder, show_agent, show_what_hooks_need
 from evalkit_drivers.sandbox.box import PYTHON, bubblewrap, home_folder
 from evalkit_drivers.sandbox.programs import Programs
@@ -15,10 +17,6 @@ from evalkit_drivers.sandbox.tree import Tree, top_of
 
 if TYPE_CHECKING:
     from evalkit_drivers.agents.target import AgentTarget
-
-SETTINGS_NAMES = frozenset(
-    {".claude", ".codex", ".gemini", ".opencode", ".mcp.json", "opencode.json", "opencode.jsonc"}
-)
 
 
 class Unusable(Exception):
@@ -61,12 +59,15 @@ class Site:
         ]
         self.writable = [self.cwd, *(path.resolve() for path in own if path.is_dir())]
         """Where hooks are likeliest to keep their state."""
-        self._copied = self.tree.layout(self.writable).copies.keys()
         self.findings = [self.shorten(finding) for finding in self._hidden_settings(own)]
         texts = [text for _, text in self.texts(*target.hook_files)] + list(self.named.values())
         self.may_have_hooks = any(re.search("(?i)hook|plugin|tool.execute", text) for text in texts)
         if self.may_have_hooks:
             show_what_hooks_need(texts, self)
+
+    @cached_property
+    def _copied(self) -> set[str]:
+        return set(self.tree.layout(self.writable).copies)
 
     def opened_by(self, places: Iterable[Path]) -> frozenset[Path]:
         """What of the tree is writable only because these places must be."""

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evalkit import Children
-from evalkit_drivers.agents import inert_mcp
+from evalkit_drivers.agents import SETTINGS_NAMES, inert_mcp
 from evalkit_drivers.agents.asks import Ask
 from evalkit_drivers.agents.session import Launch, Session
-from evalkit_drivers.agents.site import SETTINGS_NAMES, Site
+from evalkit_drivers.agents.site import Site
 from evalkit_drivers.model.script import Turn
 from evalkit_drivers.model.server import ModelServer
 from evalkit_drivers.sandbox.box import OURS, Blueprint, sandbox

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any, ClassVar
@@ -9,10 +10,11 @@ from typing import Any, ClassVar
 from pydantic import Field, PrivateAttr, field_validator
 
 from evalkit import Children, Context, Diagnosis, Fixture, Invalid, Names, Observation, Question, Target
+from evalkit_drivers.agents import SETTINGS_NAMES
 from evalkit_drivers.agents.asks import Ask, batches, make_ask
 from evalkit_drivers.agents.batch import PROBE, Answer, Asker
 from evalkit_drivers.agents.session import Session
-from evalkit_drivers.agents.site import SETTINGS_NAMES, Site, Unusable
+from evalkit_drivers.agents.site import Site, Unusable
 from evalkit_drivers.policy import PORTABLE_TOOLS, DecisionFixture, Mode
 from evalkit_drivers.sandbox.box import SandboxFault, try_sandbox
 
@@ -99,7 +101,7 @@ class AgentTarget(Target):
             for path in paths or ():
                 if not path or "\0" in path:
                     raise Invalid("cannot add a file with this name", key, path)
-                if SETTINGS_NAMES.intersection(PurePosixPath(path).parts):
+                if any(part in SETTINGS_NAMES for part in PurePosixPath(path).parts):
                     raise Invalid("tests the project's own settings, so a case cannot add any", key, path)
 
     def observe(self, questions: Iterator[Question], context: Context) -> Iterator[Observation]:
@@ -123,9 +125,7 @@ class AgentTarget(Target):
             return
         try:
             site = Site(self, context.root)
-            probe = make_ask(
-                DecisionFixture(tool_name="bash", input=PROBE.input), self.mode, self.timeout, site
-            )
+            probe = replace(PROBE, mode=self.mode, timeout=self.timeout)
             [(_, answer)] = self.put([probe], site, context.children)
         except (Unusable, SandboxFault) as fault:
             yield Diagnosis(self.type, False, str(fault))
